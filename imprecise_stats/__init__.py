@@ -1,0 +1,6 @@
+"""Statistics for values known only as intervals or fuzzy intervals."""
+
+import lazy_loader
+
+# The stub beside this file lists the public names, which load on first use (SPEC 1).
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""Distributions built on the Choquet integral."""

@@ -1,0 +1,1 @@
+"""Containers for imprecise observations, and the notation they are written in."""

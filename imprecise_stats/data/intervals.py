@@ -1,0 +1,189 @@
+"""Values known to lie between two bounds."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats, Indices, as_floats, frozen
+from .base import ImpreciseData, checked_weights, show_interval
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Intervals(ImpreciseData):
+    """Observations, each known to lie between two bounds.
+
+    Parameters
+    ----------
+    lower, upper : array_like
+        An infinite, NaN or None bound is an open end. Equal bounds are an exact value.
+    weights : array_like, optional
+        How many times each row was observed.
+
+    Examples
+    --------
+    >>> Intervals([None, 2, 5], [0.5, 2, 8])
+    Intervals((-inf, 0.5], 2, [5, 8])
+    """
+
+    def __init__(self, lower: ArrayLike, upper: ArrayLike, weights: ArrayLike | None = None) -> None:
+        low, high = as_floats(lower, "lower"), as_floats(upper, "upper")
+        if len(low) != len(high):
+            raise ValueError(f"`lower` has {len(low)} values and `upper` has {len(high)}; give one of each a row.")
+        if not len(low):
+            raise ValueError("There are no rows; give at least one observation.")
+        # Only reversed, missing and misplaced infinite bounds fail this, so clean data takes three passes.
+        if not ((low <= high).all() and low.max() < np.inf and high.min() > -np.inf):
+            low[np.isnan(low)] = -np.inf
+            high[np.isnan(high)] = np.inf
+            _check_order(low, high)
+        self._lower: Floats = frozen(low)
+        self._upper: Floats = frozen(high)
+        self._weights = checked_weights(weights, len(low))
+
+    @classmethod
+    def from_exact(cls, values: ArrayLike, weights: ArrayLike | None = None) -> Self:
+        """Values that are known exactly."""
+        known = _known(values, "values")
+        return cls(known, known, weights)
+
+    @classmethod
+    def from_midrad(cls, mid: ArrayLike, radius: ArrayLike, weights: ArrayLike | None = None) -> Self:
+        """Each value is `mid` ± `radius`, as hard bounds. One radius may serve all rows."""
+        centre = _known(mid, "mid")
+        reach = _one_a_row(radius, "radius", len(centre))
+        return cls(centre - reach, centre + reach, weights)
+
+    @classmethod
+    def from_rounded(cls, values: ArrayLike, step: ArrayLike, weights: ArrayLike | None = None) -> Self:
+        """Readings rounded to the nearest multiple of `step`.
+
+        >>> Intervals.from_rounded([3, 4], 1)
+        Intervals([2.5, 3.5], [3.5, 4.5])
+        """
+        centre = _known(values, "values")
+        width = _one_a_row(step, "step", len(centre))
+        # Built from whole steps, neighbours share an end exactly: 0.1 + 0.05 and 0.2 - 0.05 differ as floats.
+        with np.errstate(all="ignore"):
+            steps = np.rint(centre / width)
+            on_grid = np.abs(steps * width - centre) <= 1e-9 * width
+            ends = [np.where(on_grid, (steps + half) * width, centre + half * width) for half in (-0.5, 0.5)]
+        return cls(ends[0], ends[1], weights)
+
+    @classmethod
+    def from_bins(cls, edges: ArrayLike, counts: ArrayLike) -> Self:
+        """A frequency table: `counts[i]` values lie between `edges[i]` and `edges[i + 1]`."""
+        cuts, numbers = as_floats(edges, "edges"), as_floats(counts, "counts")
+        if len(cuts) != len(numbers) + 1:
+            raise ValueError(f"{len(numbers)} counts need {len(numbers) + 1} `edges`, but there are {len(cuts)}.")
+        if np.isnan(cuts[1:-1]).any():
+            raise ValueError(f"Edge {np.isnan(cuts[1:-1]).argmax() + 1} is missing; only the outer edges may be open.")
+        return cls(cuts[:-1], cuts[1:], numbers)
+
+    @classmethod
+    def from_nondetects(cls, values: ArrayLike, below: ArrayLike, weights: ArrayLike | None = None) -> Self:
+        """Measurements, where `below` is true for the rows whose value is only a detection limit."""
+        limits, flags = _known(values, "values"), _one_a_row(below, "below", np.size(values))
+        if (unclear := (flags != 0) & (flags != 1)).any():
+            raise ValueError(f"`below` is {flags[unclear.argmax()]:g} in row {unclear.argmax()}; give True or False.")
+        return cls(np.where(flags == 1, -np.inf, limits), limits, weights)
+
+    @classmethod
+    def from_dilutions(cls, values: ArrayLike, weights: ArrayLike | None = None) -> Self:
+        """Readings of a twofold dilution series: 4 means more than 2 and at most 4."""
+        reading = _known(values, "values")
+        if (reading <= 0).any():
+            row = (reading <= 0).argmax()
+            raise ValueError(f"`values` is {reading[row]:g} in row {row}; a dilution reading must be positive.")
+        return cls(reading / 2, reading, weights)
+
+    @property
+    def lower(self) -> Floats:
+        """The lower bounds; -inf where open."""
+        return self._lower
+
+    @property
+    def upper(self) -> Floats:
+        """The upper bounds; inf where open."""
+        return self._upper
+
+    def __len__(self) -> int:
+        return len(self._lower)
+
+    def support(self) -> Self:
+        return self
+
+    def clip(self, low: float | None = None, high: float | None = None) -> Self:
+        """Apply limits that the values are known to respect, which closes open ends.
+
+        >>> Intervals([None, 5], [2, None]).clip(0, 10)
+        Intervals([0, 2], [5, 10])
+        """
+        floor, cap = -np.inf if low is None else float(low), np.inf if high is None else float(high)
+        if not floor <= cap:
+            raise ValueError(f"The limits {floor:g} and {cap:g} are not in order; give the low one first.")
+        if (outside := (self._upper < floor) | (self._lower > cap)).any():
+            row = int(outside.argmax())
+            raise ValueError(
+                f"The value {self._show(row)} in row {row} is outside the limits {show_interval(floor, cap)}; "
+                "widen them, or check the row."
+            )
+        return type(self)(np.maximum(self._lower, floor), np.minimum(self._upper, cap), self._weights)
+
+    def kinds(self) -> dict[str, float]:
+        """The number of observations of each kind that occurs, by weight."""
+        left, right, exact = self._lower == -np.inf, self._upper == np.inf, self._lower == self._upper
+        masks = {
+            "exact": exact,
+            "interval": ~(exact | left | right),
+            "open below": left & ~right,
+            "open above": right & ~left,
+            "unknown": left & right,
+        }
+        counts = {kind: float(self.weights.sum(where=mask)) for kind, mask in masks.items()}
+        return {kind: count for kind, count in counts.items() if count}
+
+    def to_frame(self) -> pd.DataFrame:
+        return self._frame({"lower": self._lower, "upper": self._upper})
+
+    def _take(self, rows: Indices, weights: Floats | None) -> Self:
+        return type(self)(self._lower[rows], self._upper[rows], weights)
+
+    def _show(self, row: int) -> str:
+        return show_interval(self._lower[row], self._upper[row])
+
+
+def _check_order(lower: Floats, upper: Floats) -> None:
+    if (beyond := (lower == np.inf) | (upper == -np.inf)).any():
+        row = beyond.argmax()
+        raise ValueError(
+            f"The bounds {lower[row]} and {upper[row]} in row {row} hold no finite value; "
+            "an open end is -inf in `lower` and inf in `upper`."
+        )
+    if (crossed := lower > upper).any():
+        row = crossed.argmax()
+        raise ValueError(f"`lower` exceeds `upper` in row {row} ({lower[row]} > {upper[row]}); check the column order.")
+
+
+def _known(values: ArrayLike, name: str) -> Floats:
+    """Numbers that must all be there: a gap would silently become a wholly unknown row."""
+    numbers = as_floats(values, name)
+    if not (finite := np.isfinite(numbers)).all():
+        row = finite.argmin()
+        raise ValueError(
+            f"`{name}` is {numbers[row]} in row {row}; remove the row, or give its bounds to Intervals(lower, upper)."
+        )
+    return numbers
+
+
+def _one_a_row(values: ArrayLike, name: str, rows: int) -> Floats:
+    numbers = as_floats(values, name)
+    if len(numbers) not in (1, rows):
+        raise ValueError(f"`{name}` has {len(numbers)} values for {rows} rows; give one, or one for each row.")
+    if not (valid := numbers >= 0).all():
+        raise ValueError(f"`{name}` is {numbers[valid.argmin()]} in row {valid.argmin()}; it must be 0 or more.")
+    return numbers

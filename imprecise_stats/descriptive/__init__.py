@@ -1,0 +1,1 @@
+"""Epistemic and ontic statistics, which need no model."""

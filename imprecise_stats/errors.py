@@ -1,0 +1,32 @@
+"""The exceptions, and the wording of rows in their messages."""
+
+from collections.abc import Collection
+from itertools import islice
+
+
+class NoEstimateError(ValueError):
+    """The criterion has no maximum, or an unbounded ridge of them.
+
+    Attributes
+    ----------
+    common : tuple of float or None
+        The (low, high) that all rows share, where that is the cause.
+    """
+
+    def __init__(self, message: str, *, common: tuple[float, float] | None = None) -> None:
+        super().__init__(message)
+        self.common = common
+
+
+class ConvergenceError(RuntimeError):
+    """A solver stopped short of a maximum. No unconverged number is ever returned."""
+
+
+def name_rows(rows: Collection[int], most: int = 5) -> str:
+    """Positions as a phrase.
+
+    >>> name_rows([2]), name_rows(range(4), most=2)
+    ('row 2', 'row 0, row 1 and 2 more')
+    """
+    named = ", ".join(f"row {row}" for row in islice(rows, most))
+    return named if len(rows) <= most else f"{named} and {len(rows) - most:,} more"

@@ -1,0 +1,1 @@
+"""The SciPy adapter and the tuned families."""

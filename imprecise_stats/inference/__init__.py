@@ -1,0 +1,1 @@
+"""Covariances, confidence limits, the bootstrap, the fit test and Turnbull's estimate."""

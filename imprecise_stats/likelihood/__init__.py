@@ -1,0 +1,1 @@
+"""The robust, optimistic and censored criteria."""

@@ -1,0 +1,1 @@
+"""Capacities, belief functions and possibility distributions on a finite frame."""

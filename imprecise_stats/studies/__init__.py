@@ -1,0 +1,1 @@
+"""Comparisons of families, methods and solvers, and simulation."""

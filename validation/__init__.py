@@ -1,0 +1,1 @@
+"""Runnable reproductions of the papers, solver cross-checks and benchmarks."""

@@ -1,0 +1,42 @@
+"""The `Summary` subclass, apart so that statsmodels loads only when a summary is asked for."""
+
+import html
+import textwrap
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+from statsmodels.iolib.summary2 import Summary
+
+WIDTH = 78
+
+
+class TextSummary(Summary):  # type: ignore[misc]
+    """A `Summary` that keeps small numbers' digits, and whose HTML shows users' labels as text."""
+
+    def __init__(self, title: str, facts: Mapping[str, str], tables: Sequence[pd.DataFrame], notes: Sequence[str]):
+        super().__init__()
+        self.add_title(title)
+        if facts:
+            self.add_df(pd.DataFrame([(f"{k}:", v) for k, v in facts.items()]), index=False, header=False, align="l")
+        for table in tables:
+            self.add_df(table.map(_cell).rename(index=str, columns=str))
+        self._notes = list(notes)
+        for note in notes:
+            for line in textwrap.wrap(note, WIDTH):
+                self.add_text(line)
+
+    def as_html(self) -> str:
+        tables = [
+            table.to_html(index=settings["index"], header=settings["header"], border=0)
+            for table, settings in zip(self.tables, self.settings, strict=True)
+        ]
+        notes = [f"<p>{html.escape(note)}</p>" for note in self._notes]
+        return "\n".join([f"<p><strong>{html.escape(self.title)}</strong></p>", *tables, *notes])
+
+    def __repr__(self) -> str:
+        return str(self.as_text())
+
+
+def _cell(value: object) -> str:
+    """Numbers to six significant figures, whatever their size."""
+    return f"{value:.6g}" if isinstance(value, float) else str(value)

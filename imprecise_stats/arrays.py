@@ -40,6 +40,8 @@ def _number(cell: Any, name: str, row: int) -> float:
         )
     try:
         return float(cell)
+    except OverflowError:
+        raise ValueError(f"`{name}` holds a number in row {row} that is too large for a float; rescale it.") from None
     except (TypeError, ValueError):
         raise TypeError(f"`{name}` holds {cell!r} in row {row}, which is not a real number.") from None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -67,8 +68,22 @@ class ImpreciseData(ABC):
 
     def __getitem__(self, key: Any) -> Self:
         """Rows by position, slice or mask. One position gives a container of length 1."""
-        rows = np.atleast_1d(np.arange(len(self))[key])
+        if isinstance(key, Integral):
+            # Without the array of all positions, a loop over the rows takes linear time.
+            if not -len(self) <= int(key) < len(self):
+                raise IndexError(f"There is no row {key} among {len(self):,} rows.")
+            rows = np.array([int(key) % len(self)])
+        else:
+            rows = np.atleast_1d(np.arange(len(self))[key])
+        if rows.ndim != 1:
+            raise IndexError("Select rows by a position, a slice, or a one-dimensional array of positions or flags.")
         return self._take(rows, None if self._weights is None else self._weights[rows])
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # NumPy makes an array writable again when it is unpickled or deep-copied.
+        vars(self).update(
+            {name: frozen(part) if isinstance(part, np.ndarray) else part for name, part in state.items()}
+        )
 
     def __repr__(self) -> str:
         shown = [
@@ -84,19 +99,19 @@ class ImpreciseData(ABC):
         return pd.DataFrame(columns if self._weights is None else {**columns, "weight": self._weights})
 
 
-def checked_weights(weights: ArrayLike | None, rows: int) -> Floats | None:
+def checked_weights(weights: ArrayLike | None, rows: int, name: str = "weights") -> Floats | None:
     """Counts as a read-only array: one for each row, finite and not negative."""
     if weights is None:
         return None
-    counts = as_floats(weights, "weights")
+    counts = as_floats(weights, name)
     if len(counts) != rows:
-        raise ValueError(f"`weights` has {len(counts)} values for {rows} rows; give one for each row.")
+        raise ValueError(f"`{name}` has {len(counts)} values for {rows} rows; give one for each row.")
     valid = (counts >= 0) & (counts < np.inf)
     if not valid.all():
         row = valid.argmin()
-        raise ValueError(f"`weights` is {counts[row]} in row {row}; a count must be finite and not negative.")
+        raise ValueError(f"`{name}` is {counts[row]} in row {row}; a count must be finite and not negative.")
     if not counts.any():
-        raise ValueError("All `weights` are 0, so there are no observations.")
+        raise ValueError(f"All `{name}` are 0, so there are no observations.")
     return frozen(counts)
 
 

@@ -115,7 +115,7 @@ class EvidentialIntervals(ImpreciseData):
         return frame if self._weights is None else frame.assign(weight=self._weights[self._observation])
 
     def _take(self, rows: Indices, weights: Floats | None) -> Self:
-        sizes = np.diff(self._starts)[rows]
+        sizes = self._starts[rows + 1] - self._starts[rows]
         focal = np.repeat(self._starts[rows] - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
         # A row taken twice is two observations, which its one label could not tell apart.
         labels = self._labels[rows] if len(np.unique(rows)) == len(rows) else np.arange(len(rows))

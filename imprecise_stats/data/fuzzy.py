@@ -35,14 +35,24 @@ class FuzzyIntervals(ImpreciseData):
     Intervals([1.5, 3.5], [5, 6.5])
     """
 
-    def __init__(self, levels: Floats, lower: Floats, upper: Floats, weights: ArrayLike | None = None) -> None:
-        if not len(lower):
+    def __init__(self, levels: ArrayLike, lower: ArrayLike, upper: ArrayLike, weights: ArrayLike | None = None) -> None:
+        heights, low, high = as_floats(levels, "levels"), as_floats(lower, "lower", 2), as_floats(upper, "upper", 2)
+        if not (len(heights) and heights[0] >= 0 and heights[-1] == 1 and (np.diff(heights) > 0).all()):
+            raise ValueError(f"`levels` must increase from 0 or more to exactly 1, but they are {heights.tolist()}.")
+        if low.shape != high.shape or low.shape[1] != len(heights):
+            raise ValueError(
+                f"`lower` has shape {low.shape} and `upper` {high.shape}; each needs a row for every observation "
+                f"and a column for each of the {len(heights)} levels. Transpose them if the levels run down."
+            )
+        if heights[0] > 0:
+            heights, low, high = np.r_[0.0, heights], np.c_[low[:, 0], low], np.c_[high[:, 0], high]
+        if not len(low):
             raise ValueError("There are no rows; give at least one observation.")
         # Column order keeps each level's ends contiguous, which is how every computation reads them.
-        self._levels: Floats = frozen(levels)
-        self._lower: Floats = frozen(np.asfortranarray(lower))
-        self._upper: Floats = frozen(np.asfortranarray(upper))
-        self._weights = checked_weights(weights, len(lower))
+        self._levels: Floats = frozen(heights)
+        self._lower: Floats = frozen(np.asfortranarray(low))
+        self._upper: Floats = frozen(np.asfortranarray(high))
+        self._weights = checked_weights(weights, len(low))
         self._check_nested()
 
     @classmethod
@@ -66,17 +76,7 @@ class FuzzyIntervals(ImpreciseData):
 
         The levels increase to 1. The sides are straight between them, and vertical below the first.
         """
-        heights, low, high = as_floats(levels, "levels"), as_floats(lower, "lower", 2), as_floats(upper, "upper", 2)
-        if not (len(heights) and heights[0] >= 0 and heights[-1] == 1 and (np.diff(heights) > 0).all()):
-            raise ValueError(f"`levels` must increase from 0 or more to exactly 1, but they are {heights.tolist()}.")
-        if low.shape != high.shape or low.shape[1] != len(heights):
-            raise ValueError(
-                f"`lower` has shape {low.shape} and `upper` {high.shape}; each needs a row for every observation "
-                f"and a column for each of the {len(heights)} levels. Transpose them if the levels run down."
-            )
-        if heights[0] > 0:
-            heights, low, high = np.r_[0.0, heights], np.c_[low[:, 0], low], np.c_[high[:, 0], high]
-        return cls(heights, low, high, weights)
+        return cls(levels, lower, upper, weights)
 
     @property
     def levels(self) -> Floats:
@@ -118,13 +118,17 @@ class FuzzyIntervals(ImpreciseData):
 
     def membership(self, x: ArrayLike) -> Floats:
         """Each observation's membership at `x`, which is one value, one for each row, or a column of values."""
-        at = np.asarray(x, dtype=float)[..., None]
+        at = as_floats(x, "x", max(np.ndim(x), 1))[..., None]
+        if at.shape[-2] not in (1, len(self)) and len(self) > 1:
+            raise ValueError(
+                f"`x` has {at.shape[-2]} values for {len(self)} rows; give one, one for each row, or a column of values."
+            )
         with np.errstate(all="ignore"):
             sides = [
                 np.where(side >= ends[:, 1:], 1, np.fmax((side - ends[:, :-1]) / np.diff(ends), 0))
                 for side, ends in [(at, self._lower), (-at, -self._upper)]
             ]
-        return np.asarray(np.minimum(*sides) @ np.diff(self._levels))
+        return np.where(np.isnan(at[..., 0]), np.nan, np.minimum(*sides) @ np.diff(self._levels))
 
     def to_evidential(self, cuts: int) -> EvidentialIntervals:
         """The cuts at the levels j / `cuts`, each with mass 1 / `cuts`: equation (22) of Guillaume and Dubois."""
@@ -140,10 +144,14 @@ class FuzzyIntervals(ImpreciseData):
     def clip(self, low: float | None = None, high: float | None = None) -> Self:
         """Move the corners that lie beyond known limits onto them. Each core must reach inside the limits."""
         self.cut(1).clip(low, high)
-        return type(self)(self._levels, self._lower.clip(low, high), self._upper.clip(low, high), self._weights)
+        lower, upper = (np.clip(ends, low, high) for ends in (self._lower, self._upper))
+        return type(self)(self._levels, lower, upper, self._weights)
 
     def to_frame(self) -> pd.DataFrame:
-        names = [f"lower {level:g}" for level in self._levels] + [f"upper {level:g}" for level in self._levels[::-1]]
+        levels = [f"{level:g}" for level in self._levels]
+        if len(set(levels)) < len(levels):
+            levels = [str(level) for level in self._levels]
+        names = [f"lower {level}" for level in levels] + [f"upper {level}" for level in levels[::-1]]
         corners = [*self._lower.T, *self._upper.T[::-1]]
         return self._frame(dict(zip("abcd" if len(names) == 4 else names, corners, strict=True)))
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -82,7 +83,10 @@ class Intervals(ImpreciseData):
             raise ValueError(f"{len(numbers)} counts need {len(numbers) + 1} `edges`, but there are {len(cuts)}.")
         if np.isnan(cuts[1:-1]).any():
             raise ValueError(f"Edge {np.isnan(cuts[1:-1]).argmax() + 1} is missing; only the outer edges may be open.")
-        return cls(cuts[:-1], cuts[1:], numbers)
+        if (falling := cuts[1:] < cuts[:-1]).any():
+            at = falling.argmax()
+            raise ValueError(f"`edges` falls from {cuts[at]:g} to {cuts[at + 1]:g} in row {at}; sort the edges.")
+        return cls(cuts[:-1], cuts[1:], checked_weights(numbers, len(numbers), "counts"))
 
     @classmethod
     def from_nondetects(cls, values: ArrayLike, below: ArrayLike, weights: ArrayLike | None = None) -> Self:
@@ -100,6 +104,51 @@ class Intervals(ImpreciseData):
             row = (reading <= 0).argmax()
             raise ValueError(f"`values` is {reading[row]:g} in row {row}; a dilution reading must be positive.")
         return cls(reading / 2, reading, weights)
+
+    @classmethod
+    def parse(
+        cls,
+        texts: Iterable[Any],
+        *,
+        decimal: str = ".",
+        detection_limit: ArrayLike | None = None,
+        convention: str | None = None,
+        missing: str = "raise",
+        weights: ArrayLike | None = None,
+    ) -> Self:
+        """Values as people write them, such as ``<0.5``, ``10-20``, ``65+``, ``5 ± 1`` or ``$15,000 to $24,999``.
+
+        Parameters
+        ----------
+        texts : iterable
+            One cell for each row. Numbers may be mixed in.
+        decimal : {".", ","}
+            The decimal mark. The other one separates thousands.
+        detection_limit : float or array_like, optional
+            The upper bound of non-detects such as ``ND``: one for all, or one for each row.
+        convention : {"brackets", "dilution"}, optional
+            "brackets" closes the gap between 14,999 and 15,000. "dilution" reads 4 as 2 to 4, and >=32 as above 16.
+        missing : {"raise", "drop", "unknown"}
+            What a blank or ``NA`` cell is: an error, a row to leave out (a warning gives the count), or a row that is
+            open at both ends.
+        weights : array_like, optional
+            How many times each row was observed.
+
+        Raises
+        ------
+        ValueError
+            Listing the cells that are unreadable or ambiguous, each with its row and the remedy.
+
+        Examples
+        --------
+        >>> Intervals.parse(["<0.5", "0.75", "1.5–2.5", "4 or more", "ND"], detection_limit=0.2)
+        Intervals((-inf, 0.5], 0.75, [1.5, 2.5], [4, inf), (-inf, 0.2])
+        """
+        from .notation import parse  # It loads Arrow, which only reading needs.
+
+        cells, keep = parse(texts, decimal, detection_limit, convention, missing)
+        data = cls(cells.lower, cells.upper, weights)
+        return data if keep.all() else data[keep]
 
     @property
     def lower(self) -> Floats:

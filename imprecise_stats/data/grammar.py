@@ -1,0 +1,205 @@
+"""The grammar of written values.
+
+It reads a cell's *shape*, which is its text with every digit written as 0. A million cells have few shapes, so each
+is matched once, and `cells` then lifts the numbers out of all the cells together.
+"""
+
+import re
+from enum import IntEnum, auto
+from functools import cache
+from typing import NamedTuple
+
+
+class Kind(IntEnum):
+    """What a cell says, or, from `UNREADABLE` on, what is wrong with it."""
+
+    EXACT = 0
+    BELOW = auto()
+    AT_MOST = auto()
+    ABOVE = auto()
+    AT_LEAST = auto()
+    RANGE = auto()
+    RANGE_BELOW = auto()  # The upper end is left out, as in "10 to under 20".
+    PLUS_MINUS = auto()
+    NOT_DETECTED = auto()
+    NOT_QUANTIFIED = auto()
+    MISSING = auto()
+    UNREADABLE = auto()
+    TOO_LONG = auto()
+    DATE = auto()
+    OTHER_MARK = auto()
+    UNCLEAR_COMMAS = auto()
+    UNCLEAR_SCALE = auto()
+    MIXED_UNITS = auto()
+    REVERSED = auto()
+    NOT_FINITE = auto()
+    NOT_A_NUMBER = auto()
+    NOT_A_DILUTION = auto()
+    TWO_LIMITS = auto()
+    BAD_QUALIFIER = auto()
+    NOT_A_COUNT = auto()
+    MISSING_CORNER = auto()
+    STORED_PERCENT = auto()
+
+
+class Number(NamedTuple):
+    """Where a number's digits lie in its cell, in bytes, and how to take them. Infinity has no digits."""
+
+    start: int = 0
+    stop: int = 0
+    sign: int = 1
+    power: int = 0  # 3 for "k"
+    places: int = 0  # digits after the decimal mark
+    grouped: bool = False
+    scientific: bool = False
+
+
+class Form(NamedTuple):
+    """How to read every cell of one shape."""
+
+    kind: Kind
+    first: Number = Number()
+    second: Number = Number()
+    currency: str = ""
+    unit: str = ""
+    separators: frozenset[str] = frozenset()
+
+
+OTHER_MARK = {".": ",", ",": "."}
+SPACERS = " \u00a0\u202f\u2009'’"
+POWERS = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "bn": 9, "billion": 9}
+
+# In these patterns a space stands for any white space, or none.
+_MINUS = "-−–"
+_CURRENCY = r"(?:us|ca?|au?|nz|hk|r)?\$|[€£¥₹₩₽₺₪]|usd|eur|gbp|chf|cad|aud|jpy|sek|nok|dkk|kr\.?"
+# Units are listed, since an unknown word may change the meaning: "0.5 U" is a non-detect.
+_UNIT = (
+    r"[%‰]|pp[mbt]|°[cf]?|(?:[kmµμunp]?(?:g|mol|eq|bq)|cfu|mpn|iu|copies|cells)/(?:[kmµμud]?[lg]|m[3³])"
+    r"|(?:year|yr|month|week|day|hour|minute|second)s?(?: old)?|(?-i:[kcmµμun]m|[kmµμun]?g|m?[lL]|h|min|lbs?)"
+)
+_PARTS = {
+    "LT": r"[<＜]|(?:less|fewer|lower|smaller|younger) than|under|below",
+    "LE": r"< /?=|=<|[≤≦⩽]|at most|up to(?: and including)?|not? (?:more|greater) than|less than or equal to|max\.?",
+    "GT": r"[>＞]|(?:more|greater|higher|larger|older) than|over|above",
+    "GE": r"> /?=|=>|[≥≧⩾]|at least|not? (?:less|fewer) than|(?:more|greater) than or equal to|min\.?",
+    "OR_LESS": r"(?:or|and|&) (?:less|fewer|lower|under|below|younger)",
+    "OR_MORE": r"\+|plus|(?:or|and|&) (?:more|greater|higher|over|above|older|up(?:wards?)?)",
+    "TO": r"[-‐‑‒–—―−~～…]|--(?=\s)|\.\.|(?:up )?to|through|thru",
+    "ND": r"n[./]?d\.?|b\.?d\.?l\.?|bld|no[nt] -? detect(?:ed|able)?|undetect(?:ed|able)"
+    r"|(?:[<≤]|below(?: the)?|less than) (?:l?lod|m?dl|ld|detection(?: limit)?|limit of detection)",
+    "NQ": r"blo?q|bql|brl|(?:[<≤]|below(?: the)?|less than) "
+    r"(?:l?loq|[mp]?ql|m?rl|lor|(?:quantification|quantitation|reporting) limit|limit of quanti(?:fic|t)ation)",
+}
+_RULES = [
+    (Kind.EXACT, "={{0,2}} {A}"),
+    (Kind.BELOW, "{LT} {A}"),
+    (Kind.AT_MOST, "{LE} {A}"),
+    (Kind.AT_MOST, "{A} {OR_LESS}"),
+    (Kind.ABOVE, "{GT} {A}"),
+    (Kind.AT_LEAST, "{GE} {A}"),
+    (Kind.AT_LEAST, "{A} {OR_MORE}(?: (?P<unit>{UNIT}))?"),
+    (Kind.RANGE, "(?:from|between|{GE}|{GT})? {A} {TO} (?:{LE}|(?P<open>{LT}))? {B}"),
+    (Kind.RANGE, "between {A} (?:and|&) {B}"),
+    (Kind.RANGE, "(?:{GE}|{GT})? {A} ,? (?:and|but|&|,) (?:{LE}|(?P<open>{LT})) {B}"),
+    (Kind.RANGE, r"[\[(\]] {A} (?:(?P<comma>,(?!\s))|[,;]|{TO}) {B} (?:\]|(?P<open>[)\[]))"),
+    (Kind.PLUS_MINUS, r"{A} (?:±|\+ /? [-−–]) (?![-−–]){B}"),
+    (Kind.BELOW, r"(?:{ND}|{NQ}) [(\[]? <? {A} [)\]]?"),
+    (Kind.BELOW, r"<? {A} \(?(?:(?-i:UJ?)|{ND}|{NQ})\)?"),
+    (Kind.NOT_DETECTED, "{ND}"),
+    (Kind.NOT_QUANTIFIED, "{NQ}"),
+    (Kind.MISSING, r"|#?n[./]?a\.?|<na>|nan|null|missing|[-–—.?]|--"),
+    (Kind.DATE, r"(?:0{{1,4}} [-/.]? {MONTH}|{MONTH}(?=[-/.\s]*0))[-/.,\s0]*+"),
+    (Kind.DATE, r"0{{1,4}}(?:[-/.]0{{1,2}}[-/.]|/)0{{1,4}}(?:[t\s][0:.\sapm]++)?"),
+]
+_MONTH = "(?:jan|feb|m[aä]r|apr|ma[yij]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}"
+
+
+def read_shape(shape: str, decimal: str) -> Form:
+    """The form of the cells whose text, with every digit written as 0, is `shape`.
+
+    >>> read_shape("<0.0", ".").kind, read_shape("<0,0", ".").kind
+    (<Kind.BELOW: 1>, <Kind.OTHER_MARK: 14>)
+    """
+    for kind, rule in _rules(decimal):
+        if match := rule.fullmatch(shape):
+            return _form(kind, match, decimal)
+    fits_other = OTHER_MARK[decimal] in shape and any(rule.fullmatch(shape) for _, rule in _rules(OTHER_MARK[decimal]))
+    return Form(Kind.OTHER_MARK if fits_other else Kind.UNREADABLE)
+
+
+def read_qualifier(text: str) -> Kind:
+    """What a flag in a column of its own says of the value beside it. J is a laboratory's flag for an estimate."""
+    for kind, flags in [
+        (Kind.EXACT, r"|==?|eq|j|d|detect(?:ed)?|n/?a|-"),
+        (Kind.BELOW, "lt|{LT}"),
+        (Kind.AT_MOST, "le|{LE}"),
+        (Kind.ABOVE, "gt|{GT}"),
+        (Kind.AT_LEAST, "ge|{GE}"),
+        (Kind.NOT_DETECTED, "uj?|{ND}"),
+        (Kind.NOT_QUANTIFIED, "{NQ}"),
+    ]:
+        if _compile(flags.format(**_PARTS)).fullmatch(text):
+            return kind
+    return Kind.BAD_QUALIFIER
+
+
+@cache
+def _rules(decimal: str) -> list[tuple[Kind, re.Pattern[str]]]:
+    parts = {name: f"(?:{part})" for name, part in _PARTS.items()}
+    parts |= {"A": _value("a", decimal), "B": _value("b", decimal), "UNIT": _UNIT, "MONTH": _MONTH}
+    return [(kind, _compile(rule.format(**parts))) for kind, rule in _RULES]
+
+
+def _compile(rule: str) -> re.Pattern[str]:
+    # Possessive white space and digits never backtrack, which keeps a match linear in the length of the text.
+    return re.compile(f" (?:{rule}) ".replace(" ", r"[\s\u200b\ufeff]*+"), re.IGNORECASE)
+
+
+def _value(name: str, decimal: str) -> str:
+    mark = re.escape(decimal)
+    thousands = "|".join(rf"0{{1,3}}(?:\u{ord(spacer):04x}000)+" for spacer in OTHER_MARK[decimal] + SPACERS)
+    lakhs = "|0{1,2}(?:,00)+,000" if decimal == "." else ""
+    digits = rf"(?:(?:{thousands}{lakhs}|0++)(?:{mark}0*+)?|{mark}0++)(?:e[-+]?0++)?"
+    # "5 K" may be kelvins and "5m" metres, so a bare m is a million only after a currency sign.
+    scale = rf"k| (?:(?-i:k)|thousand|million|billion|mn|bn)|(?({name}_currency) [km]|(?!))"
+    return (
+        rf"(?P<{name}_sign>[{_MINUS}+])?(?:(?P<{name}_currency>{_CURRENCY}) (?P<{name}_late>[{_MINUS}])?)?"
+        rf"(?:(?P<{name}>{digits})(?P<{name}_scale>{scale})?|inf(?:inity)?|∞)"
+        rf"(?: (?:(?P<{name}_money>{_CURRENCY})|(?P<{name}_unit>{_UNIT})))?"
+    )
+
+
+def _form(kind: Kind, match: re.Match[str], decimal: str) -> Form:
+    found = {name: text for name, text in match.groupdict().items() if text}
+    currencies = {text.upper() for name, text in found.items() if name.endswith(("currency", "money"))}
+    units = {_unit(text) for name, text in found.items() if name.endswith("unit")}
+    if kind == Kind.PLUS_MINUS and "%" in units and "a_unit" not in found:
+        return Form(Kind.UNCLEAR_SCALE)
+    if len(currencies) > 1 or len(units) > 1:
+        return Form(Kind.MIXED_UNITS)
+    if "comma" in found and match.string.count(",") > 1:
+        return Form(Kind.UNCLEAR_COMMAS)
+    return Form(
+        Kind.RANGE_BELOW if "open" in found else kind,
+        _number(match, found, "a", decimal),
+        _number(match, found, "b", decimal),
+        currency="".join(currencies),
+        unit="".join(units),
+        separators=frozenset(found.get("a", "") + found.get("b", "")) & frozenset(OTHER_MARK[decimal] + SPACERS),
+    )
+
+
+def _number(match: re.Match[str], found: dict[str, str], name: str, decimal: str) -> Number:
+    sign = -1 if found.get(f"{name}_late", found.get(f"{name}_sign", "+")) in _MINUS else 1
+    if name not in found:
+        return Number(sign=sign)
+    start, stop = (len(match.string[:at].encode()) for at in match.span(name))
+    mantissa, exponent, _ = found[name].lower().partition("e")
+    whole, _, fraction = mantissa.partition(decimal)
+    power = POWERS.get(found.get(f"{name}_scale", "").strip().casefold(), 0)
+    return Number(start, stop, sign, power, len(fraction), bool(whole.strip("0")), bool(exponent))
+
+
+def _unit(text: str) -> str:
+    """One spelling for each unit."""
+    return re.sub(r"s?(\s*old)?$", "", text.casefold().replace("μ", "u").replace("yr", "year"))

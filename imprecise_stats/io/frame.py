@@ -1,0 +1,72 @@
+"""Columns of text as covariates and groups: numbers as numbers, and labels as text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from ..data.cells import Texts, read_cells
+from ..data.grammar import Kind
+from ..data.notation import quoted
+from .sheet import Sheet
+
+_GLANCE = 1000
+_CODE = r"^(0[0-9]+|[0-9]{16,})$"  # As numbers, these would lose leading zeros or last digits.
+
+
+def to_frame(sheet: Sheet, columns: Iterable[int], decimal: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The given columns, indexed by line, and notes on those that may not be what they seem."""
+    names, found, notes = sheet.names, {}, []
+    for at in columns:
+        texts = sheet.columns[at]
+        if not names[at] and not pc.max(pc.binary_length(texts)).as_py():
+            continue
+        name = unicodedata.normalize("NFC", names[at]) or f"column {at + 1}"
+        while name in found:
+            name += f" ({at + 1})"
+        found[name], note = _convert(texts, decimal, sheet)
+        if note:
+            notes.append(f"Column {quoted(name)} {note}.")
+    return pd.DataFrame(found, index=pd.Index(sheet.lines, name="line"), copy=False), tuple(notes)
+
+
+def _convert(texts: Texts, decimal: str, sheet: Sheet) -> tuple[Any, str | None]:
+    if 2 * np.count_nonzero(read_cells(texts[:_GLANCE], decimal).bad) > min(len(texts), _GLANCE):
+        labels = _labels(texts)
+        return labels, _near_twins(labels)
+    cells = read_cells(texts, decimal)
+    exact, gaps = cells.of(Kind.EXACT), cells.of(Kind.MISSING)
+    if not (exact | gaps).all():
+        row = (exact | gaps).argmin()
+        note = f"is kept as text, since {quoted(texts[row].as_py())} in line {sheet.lines[row]} is not a number"
+        return _labels(texts), note if 2 * np.count_nonzero(exact) > len(texts) else None
+    whole = not cells.last_place.any()
+    if cells.unit not in ("", "%") or (whole and pc.any(pc.match_substring_regex(texts, _CODE)).as_py()):
+        return _labels(texts), None
+    numbers = np.where(gaps, np.nan, cells.lower)
+    integers = whole and (np.abs(numbers) < 2**53).all() and (numbers == np.rint(numbers)).all()
+    return numbers.astype(np.int64) if integers else numbers, None
+
+
+def _labels(texts: Texts) -> Any:
+    """Text in which a blank is missing, and an accent is one character however it was typed."""
+    if not pc.all(pc.string_is_ascii(texts)).as_py():
+        distinct = texts.dictionary_encode()
+        texts = pc.utf8_normalize(distinct.dictionary, "NFC").take(distinct.indices)
+    return pd.array(pc.if_else(pc.equal(texts, ""), None, texts), dtype=pd.StringDtype("pyarrow", np.nan))
+
+
+def _near_twins(labels: Any) -> str | None:
+    """Two spellings of one label would make two groups."""
+    if len(set(labels[:_GLANCE])) > _GLANCE // 2:
+        return None
+    seen: dict[str, str] = {}
+    for label in labels.unique().dropna()[:_GLANCE]:
+        twin = seen.setdefault(re.sub(r"\s|\.$", "", unicodedata.normalize("NFKC", label).casefold()), label)
+        if twin != label:
+            return f"has both {quoted(twin)} and {quoted(label)}, which count as different labels"
+    return None

@@ -1,0 +1,89 @@
+"""Excel workbooks."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+from ..data.cells import as_column
+from .sheet import NoHeaderError, Row, Sheet, find_column, find_header, head_of, listed
+
+LARGEST_WORKBOOK = 500_000_000  # bytes, unpacked
+LARGEST_SHEET = 50_000_000  # cells, from A1 to the last filled row and column
+_FILLED_CELL = re.compile(rb"""<(?:\w++:)?c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,12})["'][^<>/]*+>""")
+
+
+def read_workbook(content: bytes, wanted: Sequence[str], header_line: int | None, sheet: str | None) -> Sheet:
+    """The table in the named sheet, or else in the first visible one that has the wanted columns."""
+    try:
+        _check_size(content)
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+            if sheet is not None and sheet not in book.sheet_names:
+                raise ValueError(f"There is no sheet {sheet!r}; the sheets are {listed(book.sheet_names)}.")
+            visible = [one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible]
+            misses = []
+            for title in [sheet] if sheet else visible:
+                cells = book.get_sheet_by_name(title, load_merged_cells=False)
+                rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
+                try:
+                    return _table(rows, title, wanted, header_line)
+                except NoHeaderError as miss:
+                    misses.append(f"Sheet {title!r}: {miss}")
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise ValueError(f"The file is not a readable workbook ({error}); save it again as xlsx or CSV.") from None
+    raise ValueError("\n".join(misses) or "The workbook has no visible sheet; name one with `sheet`.")
+
+
+def _check_size(content: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if (size := sum(part.file_size for part in archive.infolist())) > LARGEST_WORKBOOK:
+            raise ValueError(
+                f"The workbook unpacks to {size / 1e6:,.0f} MB, past the limit of {LARGEST_WORKBOOK / 1e6:,.0f} MB; "
+                "save the sheet as CSV, which has no limit."
+            )
+        if "[Content_Types].xml" not in archive.namelist() or any(
+            n.endswith("workbook.bin") for n in archive.namelist()
+        ):
+            raise zipfile.BadZipFile("it is an archive of another kind")
+        # A sheet is loaded as a full rectangle, so one stray cell far from the table could take all the memory.
+        for part in archive.infolist():
+            height, letters = 0, set()
+            with archive.open(part) as stream:
+                for cell in _FILLED_CELL.finditer(stream.read(part.file_size + 1)):
+                    letters.add(cell[1])
+                    height = max(height, int(cell[2]))
+            width = max(map(_column_number, letters), default=0)
+            if height * width > LARGEST_SHEET:
+                raise ValueError(
+                    f"A sheet spans {height:,} rows by {width:,} columns, past the limit of {LARGEST_SHEET:,} cells; "
+                    "delete stray cells far from the table, or save the sheet as CSV."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper())))
+
+
+def _table(rows: list[list[Any]], title: str, wanted: Sequence[str], header_line: int | None) -> Sheet:
+    head = head_of((Row(line, list(map(_text, row))) for line, row in enumerate(rows, 1)), header_line)
+    header = find_header(head, wanted, header_line)
+    for name in wanted:
+        find_column(map(str.strip, header.cells), name)
+    body = rows[header.line :]
+    columns, typed = [], {}
+    for at in range(len(header.cells)):
+        cells = [row[at] for row in body]
+        columns.append(as_column(list(map(_text, cells))))
+        typed[at] = np.array([type(cell) in (int, float) for cell in cells], bool)
+    return Sheet(header, columns, header.line + np.arange(1, len(body) + 1), title=title, typed=typed)
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    return str(cell.value if isinstance(cell, CellError) else cell)

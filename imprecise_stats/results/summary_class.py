@@ -20,21 +20,25 @@ class TextSummary(Summary):  # type: ignore[misc]
             self.add_df(pd.DataFrame([(f"{k}:", v) for k, v in facts.items()]), index=False, header=False, align="l")
         for table in tables:
             self.add_df(table.map(_cell).rename(index=str, columns=str))
-        self._notes = list(notes)
         for note in notes:
-            for line in textwrap.wrap(note, WIDTH):
-                self.add_text(line)
+            self.add_text(note)
+
+    def as_text(self) -> str:
+        # statsmodels wraps notes to the width of the tables, however narrow those are.
+        bare = Summary()
+        bare.title, bare.tables, bare.settings = self.title, self.tables, self.settings
+        return "\n".join([bare.as_text().rstrip(), *(textwrap.fill(note, WIDTH) for note in self.extra_txt)])
 
     def as_html(self) -> str:
         tables = [
             table.to_html(index=settings["index"], header=settings["header"], border=0)
             for table, settings in zip(self.tables, self.settings, strict=True)
         ]
-        notes = [f"<p>{html.escape(note)}</p>" for note in self._notes]
+        notes = [f"<p>{html.escape(note)}</p>" for note in self.extra_txt]
         return "\n".join([f"<p><strong>{html.escape(self.title)}</strong></p>", *tables, *notes])
 
     def __repr__(self) -> str:
-        return str(self.as_text())
+        return self.as_text()
 
 
 def _cell(value: object) -> str:

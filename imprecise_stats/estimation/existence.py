@@ -1,0 +1,176 @@
+"""The cases in which it can be shown beforehand that a criterion has no maximum."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, Indices, Mask
+from ..data.base import show_interval
+from ..errors import NoEstimateError, name_rows
+from ..families.axes import LINEAR, LOG
+from ..families.family import Family
+from ..families.generic import ScipyStandard
+from ..families.law import frame
+from ..families.shapes import trial_shapes
+from ..likelihood.density import height
+from ..likelihood.rows import place_ends
+from .design import check_separation
+from .problem import Problem
+
+_CLIP = "Use `clip` to apply limits that the values are known to respect, or the censored method."
+
+
+def check(problem: Problem) -> dict[int, Indices]:
+    """Raise `NoEstimateError` where there is provably no estimate.
+
+    Returns the rows of a robust fit that reach each finite end of the support, by its side: 0 or 1.
+    """
+    sample, family = problem.sample, problem.family
+    extremes = float(sample.lower.min()), float(sample.upper.max())
+    reached = [
+        side for side, outward in enumerate((-1, 1)) if outward * extremes[side] >= outward * family.limits[side]
+    ]
+    if any(math.isfinite(family.limits[side]) for side in reached) and (outside := problem.impossible()).any():
+        raise NoEstimateError(
+            f"{_named(problem, outside)} lies outside the support {show_interval(*family.limits)} of {family.name}, so "
+            "the likelihood is 0. Check the row, or choose another family."
+        )
+    at_edge = {side: rows for side in reached if len(rows := _check_edge(problem, side))}
+    if problem.factor is not None:
+        if problem.method != "robust" and reached:
+            low, high = family.limits
+            ends = problem.narrowest if sample.owner is None else _innermost(problem)
+            below = (ends[0] <= low) & (problem.method == "censored" or low == -math.inf)
+            above = (ends[1] >= high) & (problem.method == "censored" or low == -math.inf)
+            check_separation(sample, family, problem.factor, (below, above))
+        return at_edge
+    if problem.method != "robust" and reached:
+        _check_one_sided(problem)
+    if concentrates(family) and (common := shared(problem)):
+        raise collapse(problem, common)
+    if problem.method == "censored" and len(reached) == 2:
+        _check_inspections(problem)
+    return at_edge
+
+
+def shared(problem: Problem) -> tuple[float, float] | None:
+    """The values on which the whole law could gather with no loss, if there are any."""
+    sample, (low, high) = problem.sample, problem.family.limits
+    if problem.method == "robust":
+        first, last = float(sample.upper.max()), float(sample.lower.min())
+    else:
+        first, last = float(problem.narrowest[0].max()), float(problem.narrowest[1].min())
+    return (max(first, low), min(last, high)) if first <= last else None
+
+
+def collapse(problem: Problem, common: tuple[float, float]) -> NoEstimateError:
+    if problem.method == "robust":
+        cause, remedy = f"All rows are the one exact value {common[0]:.10g}", "or give the readings their real width"
+    else:
+        place = "value" if common[0] == common[1] else "stretch"
+        cause, remedy = f"All rows share the {place} {show_interval(*common)}", "or use the robust method"
+    return NoEstimateError(
+        f"{cause}, so the {problem.method} fit only improves as its spread shrinks to 0 there. "
+        f"Hold the spread with `fixed`, {remedy}.",
+        common=common,
+    )
+
+
+def concentrates(family: Family) -> bool:
+    """Whether the free parameters can certainly put nearly all the probability next to any value."""
+    needed = [*family.locations, family.spread] if family.spread else list(family.tuned.shapes if family.tuned else ())
+    return bool(needed) and not any(name in family.fixed for name in [*needed, *family.locations])
+
+
+def _check_edge(problem: Problem, side: int) -> Indices:
+    family, method, sample = problem.family, problem.method, problem.sample
+    limit, outward = family.limits[side], 2 * side - 1
+    if not math.isfinite(limit):
+        if method == "robust":
+            raise NoEstimateError(
+                f"{_named(problem, np.isinf((sample.lower, sample.upper)[side]))} has an open end, so its worst case has "
+                f"density 0 whatever the parameters. {_CLIP}"
+            )
+        return np.empty(0, np.intp)
+    # Of a fuzzy interval that only starts at the limit, no cut reaches it.
+    reaching = (outward * (sample.lower, sample.upper)[side] > outward * limit) | (
+        outward * problem.narrowest[side] >= outward * limit
+    )
+    on = outward * problem.narrowest[1 - side] >= outward * limit
+    if method == "censored":
+        on &= sample.points if sample.owner is None else sample.points[sample.owner]
+    if not (on.any() or (method != "censored" and reaching.any())):
+        return np.empty(0, np.intp)
+    heights, name = _edge_heights(family, side), family.name
+    never, infinite = (heights == -np.inf).all(), (heights == np.inf).any()
+    if on.any() and (never or infinite):
+        raise NoEstimateError(
+            f"{_named(problem, on)} can only be {limit:g}, where the density of {name} "
+            f"{'is 0' if never else 'can be made infinite'}. If that stands for a value below a detection limit or a "
+            "rounded one, give it as an interval; otherwise choose another family."
+        )
+    if method == "robust" and never:
+        raise NoEstimateError(
+            f"{_named(problem, reaching)} reaches {limit:g}, where the density of {name} is 0 whatever the free "
+            f"parameters, so the worst case is impossible. {_CLIP}"
+        )
+    stretches = family.tuned and family.tuned.axis is LOG and family.spread in family.free
+    if method == "optimistic" and (infinite or stretches):
+        raise NoEstimateError(
+            f"{_named(problem, reaching)} reaches {limit:g}, near which the density of {name} can be made as large as "
+            f"one likes, so the best case is unbounded. {_CLIP}"
+        )
+    return sample.rows_of(reaching) if method == "robust" else np.empty(0, np.intp)
+
+
+def _edge_heights(family: Family, side: int) -> Floats:
+    """The log density at an end of the support, up to a finite constant, for shapes of every kind."""
+    if family.tuned:
+        laws = [frame(family, {**dict.fromkeys(family.free, value), **family.fixed}) for value in (0.5, 1.0, 2.0)]
+        return np.concatenate([height(law.local(law.start), np.array([(2 * side - 1) * np.inf])) for law in laws])
+    standards = [ScipyStandard(family.scipy, tuple(shapes)) for shapes in trial_shapes(family.scipy, family.fixed)]
+    return np.concatenate([standard.logpdf(np.array([standard.support[side]])) for standard in standards])
+
+
+def _check_one_sided(problem: Problem) -> None:
+    family, (lower, upper) = problem.family, problem.narrowest
+    (low, high), linear = family.limits, family.limits == LINEAR.support
+    if not any(name in family.free for name in family.locations) or problem.sample.window:
+        return
+    for all_open, side in [(lower.max() <= low, "below"), (upper.min() >= high, "above")]:
+        if all_open and (linear or problem.method == "censored"):
+            raise NoEstimateError(
+                f"Every row is open {side}, so the {problem.method} fit loses nothing by moving that way without limit. "
+                "At least one row has to be bounded on that side; with known limits, `clip` and use the robust method.",
+                common=shared(problem),
+            )
+
+
+def _check_inspections(problem: Problem) -> None:
+    """With one inspection a row, the spread is finite only if the rows below their limits have the higher limits."""
+    sample, family = problem.sample, problem.family
+    below, above = sample.lower <= family.limits[0], sample.upper >= family.limits[1]
+    if not (family.tuned and concentrates(family) and sample.plain and (below | above).all()) or sample.window:
+        return
+    law = frame(family, {**dict.fromkeys(family.free, 1.0), **family.fixed})
+    rows, weight = place_ends(law, (sample.lower, sample.upper)), sample.piece_weights()
+    failed, sound = (
+        np.average(t[kind], weights=weight[kind])
+        for t, kind in [(rows.upper, below & ~above), (rows.lower, above & ~below)]
+    )
+    if failed <= sound + 1e-14 * abs(sound):
+        raise NoEstimateError(
+            "Every row is only known to be below or above a limit, and the share below does not rise with the limit "
+            "(the data are reversed), so the fit only improves as its spread grows without bound. Check which rows are "
+            "open on which side, or hold the spread with `fixed`."
+        )
+
+
+def _innermost(problem: Problem) -> tuple[Floats, Floats]:
+    starts, (lower, upper) = problem.sample.starts[:-1], problem.narrowest
+    return np.maximum.reduceat(lower, starts), np.minimum.reduceat(upper, starts)
+
+
+def _named(problem: Problem, pieces: Mask) -> str:
+    sample, first = problem.sample, pieces.argmax()
+    return f"The value {show_interval(sample.lower[first], sample.upper[first])} ({name_rows(sample.rows_of(pieces))})"

@@ -1,0 +1,67 @@
+"""Why a solver found no maximum, in words."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import NoEstimateError
+from ..families.law import Law
+from ..likelihood.objective import Objective
+from .existence import collapse, shared
+from .problem import Problem
+
+
+def refusal(problem: Problem, objective: Objective, theta: Floats, origin: Floats | None = None) -> NoEstimateError:
+    """The error for a criterion that does not fall on the way from `origin` out to `theta`."""
+    law, family = objective.law, problem.family
+    origin = law.start if origin is None else origin
+    if family.predictors and family.spread in family.free and _passes_through(objective, theta):
+        if problem.method == "robust":
+            return NoEstimateError("The responses are exact and lie on one line, so sigma is 0. Hold it with `fixed`.")
+        return NoEstimateError(
+            f"A line passes through every interval, so the {problem.method} fit only improves as sigma shrinks to 0. "
+            "See `consistent_models()` for all such lines; or hold sigma with `fixed`, or use the robust method."
+        )
+    if not family.predictors and (common := shared(problem)):
+        return collapse(problem, common)
+    moves = _moves(law, origin, theta)
+    remedy = "use the normal family, which is the limit, " if moves == {"df": "grows"} and family.name == "t" else ""
+    return NoEstimateError(
+        f"The {problem.method} criterion of {family.name} has no maximum for these rows: it does not fall as "
+        f"{' and '.join(f'{name} {way}' for name, way in moves.items())} without limit. Hold {next(iter(moves))} with "
+        f"`fixed`, {remedy}or choose another family."
+    )
+
+
+def unbounded(problem: Problem) -> NoEstimateError:
+    return NoEstimateError(
+        f"The density of {problem.family.name} can be made infinite within a row, so the {problem.method} criterion is "
+        "unbounded, and no start led to an interior maximum. Hold a parameter with `fixed`, or choose another method."
+    )
+
+
+def _moves(law: Law, origin: Floats, theta: Floats) -> dict[str, str]:
+    """The parameters that have gone furthest, with their direction."""
+    distance = np.abs(law.coordinates(theta) - law.coordinates(origin))
+    for at, name in enumerate(law.links):
+        if name in law.family.locations and (law.family.predictors or name == "loc"):
+            distance[at] = np.log1p(distance[at]) / 2
+    before, after = law.params(origin), law.params(theta)
+    far = sorted(
+        ((gone, name) for gone, name in zip(distance, law.links, strict=True) if gone >= 0.4 * distance.max()),
+        reverse=True,
+    )
+    return {
+        name: "grows" if after[name] > before[name] else "shrinks" if after[name] > 0 else "falls" for _, name in far
+    }
+
+
+def _passes_through(objective: Objective, theta: Floats) -> bool:
+    law = objective.law
+    for _, rows in objective.blocks():
+        local = law.local(theta, rows.design)
+        line = local.eta / local.tau
+        # Where intervals only touch the line, the fit ends a few of its own vanishing sigmas away.
+        slack = 1e-7 + min(5 / local.tau, 1e-2)
+        if not ((rows.lower <= line + slack) & (rows.upper >= line - slack)).all():
+            return False
+    return True

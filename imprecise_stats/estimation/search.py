@@ -1,0 +1,210 @@
+"""The best interior maximum for a generic family, from several starts.
+
+Newton's method on numerical derivatives goes first. Where the criterion is not smooth (a moving end of the support,
+a corner in the density) a simplex search takes over, and its resting place is then tested for being a true maximum.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import ConvergenceError, NoEstimateError
+from ..families.law import GenericLaw, Params
+from ..families.links import Segment
+from ..families.shapes import shapes_of
+from ..solvers import newton, simplex
+from .problem import Estimate, Problem
+from .runaway import refusal, unbounded
+from .starts import generic_starts, match_quantiles, required_range, rough_quantiles
+
+SUBSAMPLE = 1000
+
+
+def search(problem: Problem, starts: list[Params] | None = None) -> Estimate:
+    family = problem.family
+    if whole := [shape.name for shape in shapes_of(family.scipy) if shape.whole and shape.name in family.free]:
+        return _over_integers(problem, whole[0])
+    if not family.free:
+        return Estimate(problem, dict(family.fixed), problem.evaluate(family.fixed), "none")
+    if not starts and len(problem.sample) > 3 * SUBSAMPLE:
+        fewer = problem.on(problem.sample.take(slice(None, None, len(problem.sample) // SUBSAMPLE | 1)))
+        try:
+            return search(problem, [search(fewer).params])
+        except (NoEstimateError, ConvergenceError):
+            pass  # What the subsample lacks, the whole sample may have.
+    shapes = sum(name not in ("loc", "scale") for name in family.free)
+    hills = [_Hill(problem, start) for start in starts or generic_starts(problem, 1 + 2 * shapes)]
+    peaks = sorted(((hill.ascend(), hill) for hill in hills), key=lambda entry: -entry[0].value)
+    failures = []
+    for at, (peak, hill) in enumerate(peaks):
+        if peak.value == -math.inf or (at and abs(peak.value - peaks[at - 1][0].value) < 1e-3 and not peak.certain):
+            continue
+        try:
+            return hill.settle(peak)
+        except (NoEstimateError, ConvergenceError) as failure:
+            failures.append(failure)
+    raise (
+        failures[0]
+        if failures
+        else NoEstimateError(
+            f"No parameters of {family.name} were found that give every row a positive {problem.method} likelihood: its "
+            "density is 0 somewhere that the rows require. Check the rows against its support, or choose another family."
+        )
+    )
+
+
+@dataclass(frozen=True)
+class _Peak:
+    theta: Floats
+    value: float
+    #: Whether derivatives have shown it to be a strict local maximum.
+    certain: bool = False
+
+
+class _Hill:
+    """The criterion round one start."""
+
+    def __init__(self, problem: Problem, start: Params) -> None:
+        self.problem, self.objective = problem, problem.objective(start)
+        assert isinstance(self.objective.law, GenericLaw)
+        self.law = self.objective.law
+        self._range = [(end - self.law.offset) / self.law.spread for end in required_range(problem)]
+
+    def feasible(self, theta: Floats) -> Floats:
+        return self.law.covering(theta, *self._range)
+
+    def height(self, theta: Floats) -> float:
+        """Beyond a wall that the support sets, the value on the wall less a gentle penalty: a simplex sticks at cliffs."""
+        if self.law.lost(theta):
+            return -math.inf
+        inside = self.feasible(theta)
+        return self.objective.value(inside) - self.objective.nobs * float(
+            np.square((theta - inside) / self.law.unit(inside)).sum()
+        )
+
+    def ascend(self) -> _Peak:
+        found = newton.maximise(self.objective, self.feasible(self.law.start), iterations=40)
+        if found.status == "maximum" and found.flat is None and self._smooth(found.theta):
+            return _Peak(found.theta, self.objective.value(found.theta), certain=True)
+        found = simplex.search(self.height, found.theta, self.law.unit, rough=True)
+        return _Peak(found.theta, found.value)
+
+    def settle(self, peak: _Peak) -> Estimate:
+        """The maximum at `peak`; an error if it is a spike, or lies on a ridge or a slope that has no end."""
+        theta = peak.theta
+        for _ in range(0 if peak.certain else 20):
+            found = simplex.search(self.height, theta, self.law.unit, size=0.05)
+            theta = self.feasible(found.theta)
+            if found.value == math.inf or self._spike(theta, found.value):
+                raise unbounded(self.problem)
+            if self.law.lost(theta * 1.08):
+                raise refusal(self.problem, self.objective, theta)
+            farther, value = self._push(theta)
+            margin = 1e-7 * max(self.objective.nobs / 10, 10 * self.objective.grain)
+            if value > found.value + 100 * margin:
+                theta = farther
+            elif value > found.value - margin:
+                raise refusal(self.problem, self.objective, farther, theta)
+            elif found.status == "maximum":
+                break
+        else:
+            if not peak.certain:
+                raise ConvergenceError(
+                    f"The search for the {self.problem.method} fit of {self.problem.family.name} was still rising at "
+                    f"{self.law.params(theta)}. Hold a parameter with `fixed`, or choose a family with fewer."
+                )
+        return Estimate(
+            self.problem, self.law.params(theta), self.objective.value(theta), "newton" if peak.certain else "simplex"
+        )
+
+    def _smooth(self, theta: Floats) -> bool:
+        """Whether the curvature is real: differences taken across a corner give one that changes with the step."""
+        here, unit = self.objective.expand(theta, self.objective.nearby), self.law.unit(theta)
+        if not np.isfinite(here.curvature).all():
+            return False
+        kinks = here.kinks and here.kinks()
+        sizes, axes = np.linalg.eigh(here.curvature * unit * unit[:, None])
+        for size, axis in zip(sizes, axes.T, strict=True):
+            step = 2e-3 * axis * unit
+            predicted = size * 2e-3**2
+            if kinks:
+                shift = kinks.slope @ step
+                predicted += kinks.weight @ (
+                    np.abs(kinks.slack + shift) + np.abs(kinks.slack - shift) - 2 * np.abs(kinks.slack)
+                )
+            fall = 2 * here.value - self.objective.value(theta + step) - self.objective.value(theta - step)
+            # Below this, a fall cannot be told from the rounding in numerical derivatives on a level ridge.
+            if not (abs(fall - predicted) < 0.1 * predicted and predicted > 1e-11 * self.objective.nobs):
+                return False
+        return True
+
+    def _spike(self, theta: Floats, value: float) -> bool:
+        """Whether the criterion drops at once on both sides: a value has been caught on a pole of the density."""
+        sides = (
+            (self.height(theta + step), self.height(theta - step)) for step in 1e-8 * np.diag(self.law.unit(theta))
+        )
+        return any(-math.inf < max(pair) < value - 1e-5 * self.objective.nobs for pair in sides)
+
+    def _push(self, theta: Floats) -> tuple[Floats, float]:
+        """The best point with some parameter held one unit farther out."""
+        best, value, law = theta, -math.inf, self.law
+        quantiles = rough_quantiles(self.problem, law.params(theta))
+        for at, (name, link) in enumerate(law.links.items()):
+            if isinstance(link, Segment) or abs(theta[at]) < {"loc": 30, "scale": 4}.get(name, 0):
+                continue
+            pushed = theta.copy()
+            pushed[at] += math.copysign(law.unit(theta)[at], theta[at])
+            if name not in ("loc", "scale"):
+                shapes = tuple(law.params(pushed).values())[:-2]
+                if law.local(pushed).standard.valid:  # type: ignore[attr-defined]
+                    matched = match_quantiles(self.problem, shapes, quantiles)
+                    pushed = max(
+                        pushed,
+                        np.array([link.coordinate(matched[n]) for n, link in law.links.items()]),
+                        key=self.height,
+                    )
+            found = self._holding(pushed, at)
+            if found.value > value:
+                best, value = found.theta, found.value
+        return best, value
+
+    def _holding(self, theta: Floats, at: int) -> _Peak:
+        def whole(rest: Floats) -> Floats:
+            return np.insert(rest, at, theta[at])
+
+        if len(theta) == 1:
+            return _Peak(theta, self.height(theta))
+        found = simplex.search(
+            lambda x: self.height(whole(x)), np.delete(theta, at), lambda x: np.delete(self.law.unit(whole(x)), at)
+        )
+        return _Peak(whole(found.theta), found.value)
+
+
+def _over_integers(problem: Problem, name: str) -> Estimate:
+    """For a shape that has to be a whole number: double it while that helps, then close in."""
+    fits: dict[int, Estimate | None] = {}
+
+    def value(count: int) -> float:
+        if count not in fits:
+            try:
+                fits[count] = search(replace(problem, family=problem.family.holding({name: count})))
+            except NoEstimateError:
+                fits[count] = None
+        return fit.value if (fit := fits[count]) else -math.inf
+
+    best = 1
+    while value(2 * best) >= value(best):
+        if (best := 2 * best) > 2**12:
+            raise NoEstimateError(
+                f"The {problem.method} criterion of {problem.family.name} does not fall as {name} grows past {best}. "
+                f"Hold {name} with `fixed`, or choose another family."
+            )
+    stride = best // 2
+    while stride:
+        nearby = max((count for count in (best, best - stride, best + stride) if count), key=value)
+        best, stride = nearby, stride // 2 if nearby == best else stride
+    found = fits[best]
+    assert found
+    return found

@@ -1,0 +1,102 @@
+"""The law of a standardised value z, which location, scale and an axis turn into a family."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+import numpy as np
+
+from ..arrays import Floats
+
+_LAGUERRE_NODES, _LAGUERRE_WEIGHTS = np.polynomial.laguerre.laggauss(24)
+
+
+class Standard(ABC):
+    """A standardised density at given shapes."""
+
+    #: The least tail probability that `cdf` and `sf` give to full relative accuracy.
+    least_tail = 1e-290
+    #: Whether the log density is −|z| plus a constant, whose corner the solver has to be told of.
+    cusp: ClassVar[bool] = False
+    unimodal = True
+    shapes: tuple[float, ...] = ()
+
+    @abstractmethod
+    def logpdf(self, z: Floats) -> Floats: ...
+
+    @abstractmethod
+    def cdf(self, z: Floats) -> Floats: ...
+
+    @abstractmethod
+    def sf(self, z: Floats) -> Floats: ...
+
+    @abstractmethod
+    def ppf(self, q: Floats) -> Floats: ...
+
+    @abstractmethod
+    def slopes(self, z: Floats) -> tuple[Floats, Floats | float]:
+        """The first two derivatives of `logpdf`."""
+
+    @abstractmethod
+    def peaks(self, tilt: float) -> list[float]:
+        """Where the density of y has its local maxima; an infinite z stands for an end of the support.
+
+        `tilt` is the slope that `logpdf` has there on account of a logarithmic axis, and 0 on a linear one.
+        """
+
+    @abstractmethod
+    def at_mean(self, tilt: float) -> float:
+        """The z of the mean of y, which is log E exp(tilt · z) / tilt on a logarithmic axis. NaN if there is none."""
+
+    def troughs(self) -> list[float]:
+        """Where the density of y has local minima inside its support."""
+        return []
+
+    def logcdf(self, z: Floats) -> Floats:
+        return self._log_tail(self.cdf(z), z, -1)
+
+    def logsf(self, z: Floats) -> Floats:
+        return self._log_tail(self.sf(z), z, 1)
+
+    def _log_tail(self, tail: Floats, z: Floats, side: int) -> Floats:
+        """Where the probability underflows the density falls about exponentially, which Laguerre's rule integrates."""
+        value = np.log(tail)
+        far = np.flatnonzero((tail < self.least_tail) & np.isfinite(z))
+        if len(far):
+            rate = -side * self.slopes(z[far])[0]
+            far, rate = far[rate > 0], rate[rate > 0]
+            height = self.logpdf(z[far])
+            beyond = self.logpdf((z[far] + side * _LAGUERRE_NODES[:, None] / rate).ravel()).reshape(24, len(far))
+            area = _LAGUERRE_WEIGHTS @ np.exp(beyond - height + _LAGUERRE_NODES[:, None])
+            value[far] = np.where(area > 0, height + np.log(area / rate), value[far])
+        return value
+
+
+class Analytic(Standard):
+    """A standard law with closed-form derivatives. Its shapes are given by their logarithms."""
+
+    mean = 0.0
+    deviation = 1.0
+    #: A change in the logarithm of a shape that alters the law materially.
+    shape_unit = 1.0
+    #: Whether a stationary point of a weighted fit to exact values is that fit's global maximum.
+    regular: ClassVar[bool] = True
+    #: Beyond this the logarithm of a shape counts as having run off to infinity.
+    shape_limit: ClassVar[float] = 28.0
+
+    def __init__(self, *shapes: float) -> None:
+        self.shapes = shapes
+
+    @classmethod
+    def guesses(cls, mean: float, variance: float) -> list[tuple[float, ...]]:
+        """Shapes to start from, given the moments of the data on the family's axis."""
+        return [()]
+
+    def shape_slopes(self, z: Floats) -> tuple[list[Floats], list[Floats], list[Floats]]:
+        """Derivatives of `logpdf`: by each shape; by each shape and z; by each pair of shapes, in row order."""
+        return [], [], []
+
+    def sf(self, z: Floats) -> Floats:
+        return self.cdf(-z)
+
+    def at_mean(self, tilt: float) -> float:
+        return self.mean

@@ -1,0 +1,68 @@
+"""A quantity's estimate with its confidence limits."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from .covariance import IRREGULAR
+from .profile import Profile, Statistic, Summit, likelihood_root, modified_root, subgradient
+from .quantities import Quantity
+
+STATISTICS: dict[str, dict[str, Statistic | None]] = {
+    "likelihood": {"modified": modified_root, "profile": likelihood_root, "wald": None},
+    "other": {"score": subgradient, "wald": None},
+}
+#: From this many distinct rows on, the profile is not traced where one look shows it to be a parabola.
+MANY_ROWS = 50_000
+
+
+class Limits(NamedTuple):
+    """An estimate with two-sided confidence limits. A limit that does not exist is infinite, or the range's own end."""
+
+    value: float
+    lower: float
+    upper: float
+
+
+@np.errstate(all="ignore")
+def confidence_limits(summit: Summit, quantity: Quantity, alpha: float, kind: str = "auto") -> Limits:
+    if not 0 < alpha < 1:
+        raise ValueError(f"`alpha` is {alpha}; give the error rate, between 0 and 1: 0.05 for 95% limits.")
+    criterion = summit.objective.criterion
+    choices = STATISTICS["other" if criterion.linear else "likelihood"]
+    if kind != "auto" and kind not in choices:
+        raise ValueError(
+            f"`limits` is {kind!r}; for a {criterion.name} fit give one of {', '.join(map(repr, choices))}."
+        )
+    statistic, level = choices[next(iter(choices)) if kind == "auto" else kind], -float(special.ndtri(alpha / 2))
+    centre, gradient, _ = quantity.expand(summit.theta)
+    if not math.isfinite(centre + gradient.sum()):
+        # Only beyond a limit that no parameter moves is such a value certain.
+        certain = summit.law.family.tuned is not None and quantity.outward(centre) in (0, 1)
+        ends = [centre] * 2 if certain else [-math.inf, math.inf]
+    elif statistic is None or (kind == "auto" and _parabolic(summit, quantity, level)):
+        error = np.sqrt(gradient @ summit.covariance.matrix @ gradient)
+        ends = [centre - level * error, centre + level * error]
+    elif summit.covariance.reason == IRREGULAR and summit.law.family.tuned is None:
+        ends = [math.nan] * 2
+    else:
+        profile = Profile(summit, quantity)
+        # The margin keeps a limit that is on a kink from missing it by rounding.
+        ends = [profile.limit(statistic, level, side) + side * 1e-9 * profile.error for side in (-1, 1)]
+    lower, upper = sorted(quantity.outward(float(end)) for end in ends)
+    return Limits(quantity.outward(centre), lower, upper)
+
+
+def _parabolic(summit: Summit, quantity: Quantity, level: float) -> bool:
+    """Whether Wald's limits are as good as any, as with a million well-spread rows but not a million non-detects."""
+    if len(summit.objective.sample) < MANY_ROWS or summit.covariance.reason:
+        return False
+    centre, gradient, _ = quantity.expand(summit.theta)
+    step = summit.covariance.matrix @ gradient
+    error = math.sqrt(gradient @ step)
+    step *= level / error
+    ahead, behind = (summit.expansion.value - summit.objective.value(summit.theta + way) for way in (step, -step))
+    straight = abs(quantity.working(summit.theta + step) - centre - level * error) < 0.02 * error
+    return straight and abs(ahead - behind) < (0.1 if summit.objective.criterion.linear else 0.02) * (ahead + behind)

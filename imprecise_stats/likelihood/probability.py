@@ -1,0 +1,145 @@
+"""The log probability of intervals, with derivatives.
+
+Most intervals take a plain difference of distribution functions. Those for which it would lose digits take a
+difference of log tails, or, when that too would cancel, a quadrature of the density.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..families.law import Local, NumericalLocal
+from ..families.standard import Analytic
+from .density import density, numerically
+from .jets import STEP, differences, layout, mixture, subtract_outer
+from .rows import Rows
+from .sample import gauss
+
+_NARROW = gauss(8)
+_NONE = np.empty(0, np.intp)
+
+
+def probability(local: Local, rows: Rows, order: int) -> Floats:
+    """The jet of log P for each row, or of the log density for those that are points."""
+    if order and isinstance(local, NumericalLocal):
+        return numerically(local, lambda near: probability(near, rows, 0)[0])
+    if isinstance(rows.kinds[0][1], slice):
+        return _between(local, rows, slice(None), order)
+    jet = np.zeros((layout(2 + local.shapes if order else 0).rows, len(rows.lower)))
+    for kind, at in rows.kinds:
+        if kind == "point":
+            part = density(local.take(at), rows.lower[at], order)
+            part[0] += rows.shift[at] if isinstance(rows.shift, np.ndarray) else rows.shift
+        elif kind == "between":
+            part = _between(local.take(at), rows, at, order)
+        elif kind in ("below", "above"):
+            part = _tail(local.take(at), (rows.upper if kind == "below" else rows.lower)[at], kind == "below", order)
+        else:
+            jet[0, at] = 0 if kind == "anywhere" else -np.inf
+            continue
+        for row, values in zip(jet, part, strict=True):
+            row[at] = values
+    return jet
+
+
+def _tail(local: Local, t: Floats, below: bool, order: int) -> Floats:
+    z = local.z(t)
+
+    def log_tail(near: Local) -> Floats:
+        return near.standard.logcdf(z) if below else near.standard.logsf(z)
+
+    if not order:
+        return log_tail(local)[None]
+    return _derivatives(local, _by_shapes(local, log_tail), [(t, z, 1 if below else -1)])
+
+
+def _between(local: Local, rows: Rows, at: Indices | slice, order: int) -> Floats:
+    lower, upper = rows.lower[at], rows.upper[at]
+    low, high = local.z(lower), local.z(upper)
+    value, narrow = _log_between(local, low, high)
+    if order:
+        jet = _by_shapes(local, lambda near: _log_between(near, low, high)[0], value)
+        jet = _derivatives(local, jet, [(upper, high, 1), (lower, low, -1)])
+    else:
+        jet = value[None]
+    if len(narrow):
+        width = rows.width(narrow if isinstance(at, slice) else at[narrow])
+        nodes = (lower[narrow, None] + width[:, None] * _NARROW.nodes).ravel()
+        parts = density(local.take(np.repeat(narrow, 8)), nodes, order)
+        parts[0] -= local.axis.log_jacobian(nodes)
+        jet[:, narrow] = mixture(parts, np.log(np.outer(width, _NARROW.weights)).ravel(), np.arange(0, len(nodes), 8))
+    return jet
+
+
+def _log_between(local: Local, low: Floats, high: Floats) -> tuple[Floats, Indices]:
+    """log P, and the rows that are too narrow for it to be accurate."""
+    standard = local.standard
+    # A numerical derivative magnifies the rounding error of the difference.
+    least = 1e-3 if standard.shapes or isinstance(local, NumericalLocal) else 1e-5
+    under = standard.cdf(low)
+    mass = standard.cdf(high) - under
+    value = np.log(mass)
+    if mass.min() >= least and mass.max() <= 1 - least:
+        return value, _NONE
+    whole, small = np.flatnonzero(mass > 1 - least), np.flatnonzero(~(mass >= least))
+    if len(whole):
+        value[whole] = np.log1p(-under[whole] - standard.sf(high[whole]))
+    fall = np.zeros(len(small))
+    left = under[small] < 0.5
+    for side, log_tail, near, far in [(left, standard.logcdf, high, low), (~left, standard.logsf, low, high)]:
+        if len(some := small[side]):
+            tail = log_tail(near[some])
+            fall[side] = drop = np.where(tail == -np.inf, -np.inf, log_tail(far[some]) - tail)
+            value[some] = tail + np.log(-np.expm1(drop))
+    short = high[small] - low[small] < (standard.deviation if isinstance(standard, Analytic) else 0.1)
+    return value, small[~(fall < np.where(short, -1e-2, -1e-6))]
+
+
+def _by_shapes(local: Local, function: Callable[[Local], Floats], value: Floats | None = None) -> Floats:
+    """The jet by the shapes alone. The incomplete gamma and beta functions have no closed-form derivative by them."""
+    if not local.shapes:
+        return (function(local) if value is None else value)[None]
+    standard = local.standard
+    assert isinstance(standard, Analytic)
+
+    def moved(step: Floats) -> Floats:
+        return function(replace(local, standard=type(standard)(*(standard.shapes + step))))
+
+    return differences(moved, np.full(local.shapes, STEP * standard.shape_unit), value)
+
+
+def _derivatives(local: Local, by_shapes: Floats, ends: list[tuple[Floats, Floats, int]]) -> Floats:
+    """Add the derivatives by η and τ, which need only the density at the ends, each with the sign that it has in P."""
+    standard, shape = local.standard, layout(2 + local.shapes)
+    square, value = shape.square, by_shapes[0]
+    sums: list[Floats] = []
+    for t, z, sign in ends:
+        ratio = np.exp(standard.logpdf(z) - value)
+        bent = ratio * standard.slopes(z)[0]
+        terms = [ratio, ratio * t, bent, bent * t]
+        terms.append(terms[-1] * t)
+        if local.shapes:
+            assert isinstance(standard, Analytic)
+            for slope in standard.shape_slopes(z)[0]:
+                terms += [ratio * slope, terms[1] * slope]
+        if not sums:
+            sums = terms if sign > 0 else [-term for term in terms]
+        else:
+            for running, term in zip(sums, terms, strict=True):
+                running -= term
+    jet = np.empty((shape.rows, len(value)))
+    jet[0], jet[2], jet[square[0, 0]], jet[square[1, 1]] = value, sums[1], sums[2], sums[4]
+    np.negative(sums[0], out=jet[1])
+    np.negative(sums[3], out=jet[square[0, 1]])
+    for at in range(local.shapes):
+        jet[3 + at], jet[square[0, 2 + at]], jet[square[1, 2 + at]] = (
+            by_shapes[1 + at],
+            -sums[5 + 2 * at],
+            sums[6 + 2 * at],
+        )
+    subtract_outer(jet)
+    if local.shapes:
+        jet[square[2, 2] :] = by_shapes[1 + local.shapes :]
+    return jet

@@ -1,0 +1,57 @@
+"""The results of fitting a distribution."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+from ..inference import quantities
+from ..inference.goodness import GoodnessOfFit, g_test
+from ..inference.limits import Limits
+from .base import Results
+from .possibility import Possibility
+
+
+class DistributionResults(Results):
+    """A fitted distribution.
+
+    Examples
+    --------
+    >>> import imprecise_stats as ims
+    >>> data = ims.Intervals.from_bins([0, 10, 20, 40, None], [9, 21, 14, 6])
+    >>> result = ims.fit(data, "lognorm", method="censored")
+    >>> median = result.quantile(0.5)
+    >>> median.lower < result.dist.median() < median.upper
+    np.True_
+    """
+
+    @cached_property
+    def dist(self) -> Any:
+        """The frozen SciPy distribution, with every parameter in `dist.kwds`."""
+        return self.family.freeze(self.estimate.params)
+
+    def quantile(self, q: float, alpha: float = 0.05, *, limits: str = "auto") -> Limits:
+        """The `q` quantile with two-sided limits, as in `conf_int`. For a one-sided 95% limit give `alpha=0.1`."""
+        return self._limits(lambda law: quantities.quantile(law, q), alpha, limits)
+
+    def mean(self, alpha: float = 0.05, *, limits: str = "auto") -> Limits:
+        """The mean with two-sided limits."""
+        return self._limits(quantities.mean, alpha, limits)
+
+    def exceedance(self, x: float, alpha: float = 0.05, *, limits: str = "auto") -> Limits:
+        """The probability of a value above `x`, with two-sided limits."""
+        return self._limits(lambda law: quantities.exceedance(law, x), alpha, limits)
+
+    def possibility(self, name: str | None = None, *, quantile: float | None = None) -> Possibility:
+        """The relative profile likelihood of a parameter, or of a quantile, as a possibility distribution."""
+        if (name is None) == (quantile is None):
+            raise TypeError(
+                "Give either a parameter's name or a quantile, as possibility('scale') or possibility(quantile=0.95)."
+            )
+        if quantile is None:
+            return super().possibility(str(name))
+        return self._possibility(f"{quantile:g} quantile", lambda law: quantities.quantile(law, quantile))
+
+    def gof(self) -> GoodnessOfFit:
+        """The G² test of a censored fit to disjoint brackets. For other data it raises `ValueError`, with the reason."""
+        return g_test(self.data, self.estimate)

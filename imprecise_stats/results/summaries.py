@@ -1,0 +1,66 @@
+"""The words and figures of a fit's summary."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from ..data.base import ImpreciseData
+from ..data.fuzzy import FuzzyIntervals
+from ..data.intervals import Intervals
+from ..errors import name_rows
+from .tables import build_summary
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from .base import Results
+
+ASSUMPTIONS = {
+    "robust": "The robust fit assumes nothing about where each value lies in its interval: it has the least log loss "
+    "in the worst case, so its spread is widened on purpose.",
+    "optimistic": "The optimistic fit takes each value where it suits the model best, so its spread is narrowed.",
+    "censored": "The censored fit estimates the law that generated the values, assuming that their coarsening is "
+    "unrelated to them.",
+}
+_TARGET = "Its standard errors and limits describe the value that this estimator converges to, and not the true law."
+_LOCAL = "Nothing proves this maximum global: it is the best interior one that was found."
+
+
+def describe_rows(data: ImpreciseData) -> str:
+    """The observations by kind, such as "12 exact, 3 open below"."""
+    if isinstance(data, Intervals):
+        return ", ".join(f"{count:,.10g} {kind}" for kind, count in data.kinds().items())
+    return f"{data.nobs:,.10g} {'fuzzy' if isinstance(data, FuzzyIntervals) else 'evidential'}"
+
+
+def notes(result: Results) -> list[str]:
+    """What a reader has to know to take the figures rightly."""
+    family, estimate = result.family, result.estimate
+    lines = [ASSUMPTIONS[result.method] + ("" if result.method == "censored" else f" {_TARGET}")]
+    for name, rows in estimate.limited.items():
+        if estimate.params[name] == 1:
+            lines.append(
+                f"{name} is held at its limit of 1 by {name_rows(rows)}: beyond it the density of {family.name} is 0 at the "
+                "end of the support that they reach. If the values are known to stop short of it, say so with `clip`."
+            )
+    if result.problem.mean_likelihood or not estimate.problem.concave:
+        lines.append(_LOCAL)
+    return lines
+
+
+def summarise(result: Results, table: pd.DataFrame) -> Any:
+    family, (low, high) = result.family, result.loglik_bounds
+    facts = {
+        "Observations": f"{result.nobs:,.10g}",
+        "Rows by kind": describe_rows(result.data),
+        "Held": ", ".join(f"{name}={value:g}" for name, value in family.fixed.items()),
+        "Truncated": "yes" if result.problem.sample.window else "",
+        "Criterion (llf)": f"{result.llf:.8g}",
+        "Log-likelihood bounds": f"{low:.8g} to {high:.8g}",
+        "AIC, BIC": f"{result.aic:.8g}, {result.bic:.8g}" if result.method == "censored" else "",
+        "Solver": result.solver + ("" if math.isnan(result.gap) else f", gap {result.gap:.1e}"),
+    }
+    title = f"{result.method.capitalize()} {'regression' if family.predictors else 'fit'}: {family.name}"
+    lines = [*notes(result), *filter(None, [result.bse_reason])]
+    return build_summary(title, {name: text for name, text in facts.items() if text}, [table], lines)

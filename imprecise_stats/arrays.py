@@ -16,7 +16,7 @@ def as_floats(values: ArrayLike, name: str, ndim: int = 1) -> Floats:
     Text is refused even where it spells a number, and so are dates, whose unit would be a silent guess.
     """
     if isinstance(values, np.ma.MaskedArray):
-        values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
+        return np.where(np.ma.getmaskarray(values), np.nan, as_floats(values.filled(0), name, ndim))
     try:
         array = np.array(values, copy=None, ndmin=ndim)
     except ValueError:
@@ -39,6 +39,9 @@ def _number(cell: Any, name: str, row: int) -> float:
             f"`{name}` holds the text {cell!r} in row {row}; give numbers, or read it with Intervals.parse."
         )
     try:
+        # These have a `float`, which drops the unit or the imaginary part.
+        if isinstance(cell, np.datetime64 | np.timedelta64 | np.complexfloating):
+            raise TypeError
         return float(cell)
     except OverflowError:
         raise ValueError(f"`{name}` holds a number in row {row} that is too large for a float; rescale it.") from None

@@ -70,9 +70,10 @@ def _repeats(texts: Texts) -> bool:
 
 
 def _read(texts: Texts, decimal: str) -> Cells:
-    offsets = np.frombuffer(texts.buffers()[1], np.int64)[texts.offset : texts.offset + len(texts) + 1]
-    content = texts.buffers()[2][offsets[0] : offsets[-1]].to_pybytes()
-    offsets = offsets - offsets[0]
+    offsets, content = _unpacked(texts)
+    if b"10^" in content:
+        # A shape cannot tell 10^3 from 20^3, so powers of ten become exponents first.
+        offsets, content = _unpacked(pc.replace_substring_regex(texts, r"(\d) ?[x×*·] ?10\^", r"\1e"))
     shapes = _strings(offsets, content.translate(_ZEROS)).dictionary_encode()
     shape = shapes.indices.to_numpy().astype(np.intp)
     forms, currency, unit = _in_one_unit(
@@ -140,6 +141,12 @@ class _Source:
             values[at] = pc.binary_join_element_wise(digits.take(2 * at), exponent, joint).cast(pa.float64())
         kind[rows[written & (values == np.inf)]] = Kind.NOT_FINITE
         return values * sign.take(shape) if (sign < 0).any() else values
+
+
+def _unpacked(texts: Texts) -> tuple[NDArray[np.int64], bytes]:
+    """Where each cell starts, and the bytes of them all."""
+    offsets = np.frombuffer(texts.buffers()[1], np.int64)[texts.offset : texts.offset + len(texts) + 1]
+    return offsets - offsets[0], texts.buffers()[2][offsets[0] : offsets[-1]].to_pybytes()
 
 
 def _strings(offsets: NDArray[np.int64], content: bytes, validity: Any = None) -> Texts:

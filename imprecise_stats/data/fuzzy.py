@@ -121,7 +121,7 @@ class FuzzyIntervals(ImpreciseData):
         at = as_floats(x, "x", max(np.ndim(x), 1))[..., None]
         if at.shape[-2] not in (1, len(self)) and len(self) > 1:
             raise ValueError(
-                f"`x` has {at.shape[-2]} values for {len(self)} rows; give one, one for each row, or a column of values."
+                f"`x` has {at.shape[-2]} values for {len(self)} rows; give one, one for each row, or a column."
             )
         with np.errstate(all="ignore"):
             sides = [

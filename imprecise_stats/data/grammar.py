@@ -84,7 +84,7 @@ _PARTS = {
     "GE": r"> /?=|=>|[≥≧⩾]|at least|not? (?:less|fewer) than|(?:more|greater) than or equal to|min\.?",
     "OR_LESS": r"(?:or|and|&) (?:less|fewer|lower|under|below|younger)",
     "OR_MORE": r"\+|plus|(?:or|and|&) (?:more|greater|higher|over|above|older|up(?:wards?)?)",
-    "TO": r"[-‐‑‒–—―−~～…]|--(?=\s)|\.\.|(?:up )?to|through|thru",
+    "TO": r"[-‐‑‒–—―−~～…]|--(?=\s)|\.{2,3}|(?:up )?to|through|thru",
     "ND": r"n[./]?d\.?|b\.?d\.?l\.?|bld|no[nt] -? detect(?:ed|able)?|undetect(?:ed|able)"
     r"|(?:[<≤]|below(?: the)?|less than) (?:l?lod|m?dl|ld|detection(?: limit)?|limit of detection)",
     "NQ": r"blo?q|bql|brl|(?:[<≤]|below(?: the)?|less than) "
@@ -99,12 +99,16 @@ _RULES = [
     (Kind.AT_LEAST, "{GE} {A}"),
     (Kind.AT_LEAST, "{A} {OR_MORE}(?: (?P<unit>{UNIT}))?"),
     (Kind.RANGE, "(?:from|between|{GE}|{GT})? {A} {TO} (?:{LE}|(?P<open>{LT}))? {B}"),
+    (Kind.RANGE, "{A} (?:{LE}|{LT}) [a-z] (?:{LE}|(?P<open>{LT})) {B}"),
     (Kind.RANGE, "between {A} (?:and|&) {B}"),
     (Kind.RANGE, "(?:{GE}|{GT})? {A} ,? (?:and|but|&|,) (?:{LE}|(?P<open>{LT})) {B}"),
     (Kind.RANGE, r"[\[(\]] {A} (?:(?P<comma>,(?!\s))|[,;]|{TO}) {B} (?:\]|(?P<open>[)\[]))"),
+    (Kind.BELOW, r"[\[(\]] [,;] {A} [)\[]"),
+    (Kind.AT_MOST, r"[\[(\]] [,;] {A} \]"),
+    (Kind.ABOVE, r"[\[(\]] {A} [,;] [\])\[]"),
     (Kind.PLUS_MINUS, r"{A} (?:±|\+ /? [-−–]) (?![-−–]){B}"),
     (Kind.BELOW, r"(?:{ND}|{NQ}) [(\[]? <? {A} [)\]]?"),
-    (Kind.BELOW, r"<? {A} \(?(?:(?-i:UJ?)|{ND}|{NQ})\)?"),
+    (Kind.BELOW, r"<? {A} \(?(?:(?-i:UJ?)|(?<!0){ND}|{NQ})\)?"),  # Not "2nd".
     (Kind.NOT_DETECTED, "{ND}"),
     (Kind.NOT_QUANTIFIED, "{NQ}"),
     (Kind.MISSING, r"|#?n[./]?a\.?|<na>|nan|null|missing|[-–—.?]|--"),
@@ -159,7 +163,7 @@ def _value(name: str, decimal: str) -> str:
     mark = re.escape(decimal)
     thousands = "|".join(rf"0{{1,3}}(?:\u{ord(spacer):04x}000)+" for spacer in OTHER_MARK[decimal] + SPACERS)
     lakhs = "|0{1,2}(?:,00)+,000" if decimal == "." else ""
-    digits = rf"(?:(?:{thousands}{lakhs}|0++)(?:{mark}0*+)?|{mark}0++)(?:e[-+]?0++)?"
+    digits = rf"(?:(?:{thousands}{lakhs}|0++)(?:{mark}(?!\.)0*+)?|{mark}0++)(?:e[-+]?0++)?"
     # "5 K" may be kelvins and "5m" metres, so a bare m is a million only after a currency sign.
     scale = rf"k| (?:(?-i:k)|thousand|million|billion|mn|bn)|(?({name}_currency) [km]|(?!))"
     return (

@@ -2,8 +2,9 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Set
+from contextlib import suppress
 from dataclasses import replace
-from numbers import Real
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -145,13 +146,16 @@ def _as_texts(texts: Any, decimal: str) -> Texts:
         texts = [texts]
     elif not hasattr(texts, "__len__"):
         texts = list(texts)
-    try:
-        column = pa.array(texts, pa.large_string(), from_pandas=True).cast(pa.large_string())
-    except (pa.ArrowException, UnicodeError, TypeError):
-        column = as_column([_as_text(cell, decimal) for cell in texts])
-    return (column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column).fill_null("")
+    with suppress(pa.ArrowException, UnicodeError, TypeError):
+        column = pa.array(texts, from_pandas=True)
+        if column.type in (pa.string(), pa.large_string()):
+            column = column.cast(pa.large_string()).fill_null("")
+            return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    return as_column([_as_text(cell, decimal) for cell in texts])
 
 
 def _as_text(cell: Any, decimal: str) -> str:
-    text = "" if cell is None or cell is np.ma.masked else str(cell).encode(errors="replace").decode()
-    return text.replace(".", decimal) if isinstance(cell, Real) else text
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    text = "" if cell is None or cell is np.ma.masked else str(cell).encode(errors="backslashreplace").decode()
+    return text.replace(".", decimal) if isinstance(cell, Number) else text

@@ -1,7 +1,9 @@
 """CSV and TSV files."""
 
+import codecs
 import csv
-import re
+import io
+import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -14,65 +16,67 @@ import pyarrow.csv
 from ..arrays import Indices
 from ..data.cells import Texts, as_column
 from ..data.notation import quoted
-from .sheet import HEAD_ROWS, Row, Sheet, find_header, head_of
+from .sheet import HEAD_ROWS, Row, Sheet, count_named, find_header, head_of
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _UNSPLIT = "\x1f"  # A separator that no file holds.
-_LINE = re.compile(r"[^\n]*\n")
 
 
 def read_delimited(
     content: bytes, wanted: Sequence[str], header_line: int | None, separator: str | None, encoding: str | None
 ) -> Sheet:
     """The table in a text file."""
-    text, encoding = _decode(content, encoding)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = text if text.endswith("\n") else text + "\n"
-    separator = separator or _detect_separator(text, header_line)
-    header = find_header(head_of(_rows(text, separator), header_line), wanted, header_line)
-    if len(header.cells) == 1:
+    content, encoding = _as_utf8(content, encoding)
+    content = content.replace(b"\0", b" ")  # Fixed-width exports pad with NUL.
+    separator = separator or _detect_separator(content, wanted, header_line)
+    header = find_header(head_of(_rows(content, separator), header_line), wanted, header_line)
+    width, above = len(header.cells), header.line + sum(cell.count("\n") for cell in header.cells)
+    if width == 1:
         # Under a single name, commas are decimal marks or belong to the notation.
         separator = _UNSPLIT
-    above = header.line + sum(cell.count("\n") for cell in header.cells)
-    body = text[sum(map(len, islice(_lines(text), above))) :]
-    width = len(header.cells)
-    columns, lines = _split_regular(body, separator, width) or _split_any(body, separator, width, above)
-    return Sheet(header, columns, above + lines, None if separator == _UNSPLIT else separator, encoding)
+    columns, lines = _split_regular(content, separator, width, above) or _split_any(content, separator, width, above)
+    return Sheet(header, columns, lines, None if separator == _UNSPLIT else separator, encoding)
 
 
-def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    choices = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(content, cp_isolation=choices).best()
+def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    try:
+        choices = [codecs.lookup(encoding).name] if encoding else ["utf_8", "utf_16", "cp1252"]
+    except LookupError:
+        raise ValueError(f"`encoding` is {encoding!r}, which is unknown; give a name such as 'cp1250'.") from None
+    # The library's own ranking is made for prose: it takes a run of ≤ and µ for noise, and prefers their mojibake.
+    matches = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=math.inf)
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise ValueError(
             f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}; "
             "save it as CSV in UTF-8 or as xlsx, or give its `encoding`."
         )
-    return str(match), match.encoding
+    utf8 = content if match.encoding == "utf_8" else str(match).encode()
+    return utf8.removeprefix(codecs.BOM_UTF8), match.encoding
 
 
-def _detect_separator(text: str, header_line: int | None) -> str:
-    start = (header_line or 1) - 1
-    sample = "".join(line[:500].rstrip("\n") + "\n" for line in islice(_lines(text), start, start + HEAD_ROWS))
-    dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS)
+def _detect_separator(content: bytes, wanted: Sequence[str], header_line: int | None) -> str:
+    lines = [line[:500].rstrip("\n") for line in islice(_lines(content, (header_line or 1) - 1), HEAD_ROWS)]
+    # Decimal commas can pass for separators, so the choice is among those that set a wanted name apart.
+    choices = [one for one in _SEPARATORS if any(count_named(line.split(one), wanted) for line in lines)]
+    dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=choices or _SEPARATORS)
     return str(dialect.delimiter) if dialect and dialect.delimiter else _UNSPLIT
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (line[0] for line in _LINE.finditer(text))
+def _lines(content: bytes, above: int) -> Iterator[str]:
+    return islice(io.TextIOWrapper(io.BytesIO(content), encoding="utf_8"), above, None)
 
 
-def _rows(text: str, separator: str, above: int = 0) -> Iterator[Row]:
-    """Each record with the line it starts in. `above` lines of the file come before the text."""
+def _rows(content: bytes, separator: str, above: int = 0) -> Iterator[Row]:
+    """Each record after the first `above` lines, with the line it starts in."""
     taken: list[str] = []
 
     def remembered() -> Iterator[str]:
-        for line in _lines(text):
-            taken.append(line)
-            yield line
+        for text in _lines(content, above):
+            taken.append(text)
+            yield text
 
-    line = 1
+    line = above + 1
     try:
         for cells in csv.reader(remembered(), delimiter=separator, skipinitialspace=True):
             if len(taken) > 1:
@@ -83,39 +87,44 @@ def _rows(text: str, separator: str, above: int = 0) -> Iterator[Row]:
             taken.clear()
     except csv.Error:
         raise ValueError(
-            f"The row in line {above + line} has a quote that is not closed, or a cell longer than the limit of "
+            f"The row in line {line} has a quote that is not closed, or a cell longer than the limit of "
             f"{csv.field_size_limit():,} characters; correct it."
         ) from None
 
 
-def _split_regular(body: str, separator: str, width: int) -> tuple[list[Texts], Indices] | None:
-    """The columns, at Arrow's speed, if each line is one full row."""
-    has_quotes = '"' in body
-    if has_quotes and ' "' in body:  # Arrow takes a quote after a space for text.
+def _split_regular(content: bytes, separator: str, width: int, above: int) -> tuple[list[Texts], Indices] | None:
+    """The columns and their lines, at Arrow's speed, if each line is one full row."""
+    has_quotes = b'"' in content
+    if has_quotes and f'{separator} "'.encode() in content:  # Arrow takes a quote after a space for text.
         return None
     names = list(map(str, range(width)))
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(body.encode()),
-            pyarrow.csv.ReadOptions(column_names=names),
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=names, skip_rows=above),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False, newlines_in_values=has_quotes),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
-    if has_quotes and len(table) != body.count("\n"):
+    columns = [column.combine_chunks() for column in table.columns]
+    if has_quotes and any(b"\n" in text or b"\r" in text for text in map(_bytes, columns)):
         return None
-    return [column.combine_chunks() for column in table.columns], np.arange(1, len(table) + 1)
+    return columns, np.arange(above + 1, above + 1 + len(table))
 
 
-def _split_any(body: str, separator: str, width: int, above: int) -> tuple[list[Texts], Indices]:
-    """The columns, where rows may stop short, end in spare separators, or span lines."""
+def _bytes(column: Texts) -> bytes:
+    return bytes(column.buffers()[2] or b"")
+
+
+def _split_any(content: bytes, separator: str, width: int, above: int) -> tuple[list[Texts], Indices]:
+    """The columns and their lines, where rows may stop short, end in spare separators, or span lines."""
     cells, lines = [], []
-    for line, row in _rows(body, separator, above):
+    for line, row in _rows(content, separator, above):
         if len(row) > width and any(spare.strip() for spare in row[width:]):
             raise ValueError(
-                f"The row in line {above + line}, {quoted(separator.join(row))}, has more cells than the header's "
-                f"{width}; put quotes round a cell that holds {separator!r}, or give `separator` or `header_line`."
+                f"The row in line {line}, {quoted(separator.join(row))}, has more cells than the header's {width}; "
+                f"put quotes round a cell that holds {separator!r}, or give `separator` or `header_line`."
             )
         cells += row[:width] + [""] * (width - len(row))
         lines.append(line)

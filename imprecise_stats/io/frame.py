@@ -35,15 +35,19 @@ def to_frame(sheet: Sheet, columns: Iterable[int], decimal: str) -> tuple[pd.Dat
 
 
 def _convert(texts: Texts, decimal: str, sheet: Sheet) -> tuple[Any, str | None]:
-    if 2 * np.count_nonzero(read_cells(texts[:_GLANCE], decimal).bad) > min(len(texts), _GLANCE):
+    glance = read_cells(texts[:_GLANCE], decimal)
+    if np.mean(glance.bad & ~glance.of(Kind.OTHER_MARK)) > 0.5:
         labels = _labels(texts)
         return labels, _near_twins(labels)
     cells = read_cells(texts, decimal)
     exact, gaps = cells.of(Kind.EXACT), cells.of(Kind.MISSING)
     if not (exact | gaps).all():
-        row = (exact | gaps).argmin()
+        row, misprinted = (exact | gaps).argmin(), cells.of(Kind.OTHER_MARK)
         note = f"is kept as text, since {quoted(texts[row].as_py())} in line {sheet.lines[row]} is not a number"
-        return _labels(texts), note if 2 * np.count_nonzero(exact) > len(texts) else None
+        note += f' with the decimal mark "{decimal}"' if misprinted[row] else ""
+        return _labels(texts), note if cells.bad.any() or np.mean(exact[~gaps]) > 0.5 else None
+    if not exact.any():
+        return _labels(texts), None
     whole = not cells.last_place.any()
     if cells.unit not in ("", "%") or (whole and pc.any(pc.match_substring_regex(texts, _CODE)).as_py()):
         return _labels(texts), None

@@ -32,7 +32,8 @@ class Columns:
 
     def numbers(self, at: int) -> Cells:
         cells = self.notation(at)
-        return cells.marked(~cells.of(Kind.EXACT, Kind.MISSING), Kind.NOT_A_NUMBER)
+        wrong = cells.of(Kind.UNREADABLE) | ~(cells.of(Kind.EXACT, Kind.MISSING) | cells.bad)
+        return replace(cells, kind=np.where(wrong, np.int8(Kind.NOT_A_NUMBER), cells.kind))
 
     def qualified(self, value: int, qualifier: int) -> Cells:
         cells, flags = self.notation(value), self.sheet.columns[qualifier].dictionary_encode()
@@ -101,8 +102,12 @@ class Columns:
         sheet = self.sheet
 
         def name(row: int) -> str:
-            texts = [f"{quoted(sheet.columns[at][row].as_py())} under {quoted(sheet.names[at])}" for at in columns]
-            return f"line {sheet.lines[row]}: {' with '.join(texts)}"
+            cells = [column[row].as_py() for column in sheet.columns]
+            texts = ", ".join(quoted(cells[at]) for at in columns)
+            names = ", ".join(quoted(sheet.names[at]) for at in columns)
+            # A blank cell often belongs to a footnote, which the rest of its row gives away.
+            beside = "" if any(cells[at] for at in columns) else f", beside {quoted(next(filter(None, cells)))},"
+            return f"line {sheet.lines[row]}: {texts} under {names}{beside}"
 
         return name
 

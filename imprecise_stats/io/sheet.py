@@ -47,7 +47,7 @@ class Sheet:
 
     def tidied(self) -> Self:
         """The sheet without its empty rows, and without the space round its cells."""
-        columns = [pc.utf8_trim_whitespace(column) for column in self.columns]
+        columns = [_trimmed(column) for column in self.columns]
         filled = np.logical_or.reduce([pc.binary_length(column).to_numpy() > 0 for column in columns])
         if not filled.any():
             raise ValueError(f"There are no rows below the header in line {self.header.line}.")
@@ -90,21 +90,25 @@ def find_header(head: Sequence[Row], wanted: Sequence[str], line: int | None) ->
     usual = Counter(_extent(row) for row in reversed(head)).most_common(1)[0][0]
     values = _count_values(head)
     is_data = [count > 0 and _extent(row) >= usual for row, count in zip(head, values, strict=True)]
-    keys = set(map(_key, wanted))
-    fits = [at for at, row in enumerate(head) if keys and keys <= set(map(_key, row.cells))]
-    if fits:
-        end = next((at for at in range(fits[0] + 1, len(head)) if is_data[at]), len(head))
-        fits = [at for at in fits if at < end]
+    named = [count_named(row.cells, wanted) for row in head]
+    start = named.index(max(named))
+    end = next((at for at in range(start + any(named), len(head)) if is_data[at]), len(head))
+    if any(named):
+        fits = [at for at in range(start, end) if named[at] == named[start]]
     else:
-        end = is_data.index(True) if any(is_data) else len(head)
-        fits = [at for at in range(end) if _extent(head[at]) >= usual]
-    if not fits:
-        # Names such as 2019 and 2020 make a header look like data.
-        if values[end] == _filled(head[end]):
-            raise NoHeaderError(f"The values start in line {head[end].line} with no header; add a line of names above.")
-        return head[end]
+        words = [at for at in range(end) if not values[at]]
+        fits = [at for at in words if _extent(head[at]) >= usual]
+        if not fits and end < len(head) and values[end] < _filled(head[end]):
+            return head[end]  # Names such as 2019 and 2020 make a header look like data.
+        if not (fits := fits or words):
+            raise NoHeaderError(f"The values start in line {head[0].line} with no header; add a line of names above.")
     # Of the fullest rows, take the first after the last gap, since empty lines set titles apart.
-    return head[max(fits, key=lambda at: (_filled(head[at]), head[at].line - at, -at))]
+    return head[max(fits, key=lambda at: (not values[at], _filled(head[at]), head[at].line - at, -at))]
+
+
+def count_named(cells: Iterable[str], wanted: Iterable[str]) -> int:
+    """How many of the wanted names are among the cells."""
+    return len(set(map(_key, wanted)) & set(map(_key, cells)))
 
 
 def find_column(names: Iterable[str], wanted: str) -> str:
@@ -118,7 +122,7 @@ def find_column(names: Iterable[str], wanted: str) -> str:
     if len(found) > 1:
         raise ValueError(f"{len(found)} columns are named {wanted!r}; give each a name of its own.")
     if not found:
-        raise NoHeaderError(f"There is no column {wanted!r}; the columns are {listed(names)}.")
+        raise ValueError(f"There is no column {wanted!r}; the columns are {listed(names)}.")
     return found[0]
 
 
@@ -127,8 +131,14 @@ def listed(names: Sequence[str], most: int = 30) -> str:
     return ", ".join(named[:most] + ["…"] * (len(named) > most))
 
 
+def _trimmed(column: Texts) -> Texts:
+    # As signed bytes, spaces, controls and all that is not ASCII lie below "!". Most columns of values have none.
+    plain = np.frombuffer(column.buffers()[2] or b"", np.int8).min(initial=127) >= ord("!")
+    return column if plain else pc.utf8_trim_whitespace(column)
+
+
 def _key(name: str) -> str:
-    return re.sub(r"[\s_\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r'[\s_"\ufeff]', "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _filled(row: Row) -> int:

@@ -16,7 +16,7 @@ from .delimited import read_delimited
 from .frame import to_frame
 from .layouts import Columns
 from .marks import find_decimal
-from .sheet import Sheet, find_column, listed
+from .sheet import Sheet, count_named, find_column, listed
 from .workbook import read_workbook
 
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
@@ -183,6 +183,7 @@ def read_table(
 def read_frame(
     path: str | PathLike[str],
     *,
+    names: Sequence[str] = (),
     decimal: str | None = None,
     separator: str | None = None,
     encoding: str | None = None,
@@ -191,7 +192,9 @@ def read_frame(
 ) -> tuple[pd.DataFrame, Reading]:
     """Read all of a file's columns as `read_table` reads the other ones, and tell how the file was taken.
 
-    A column of notation stays text, which `Intervals.parse` reads with the reading's `decimal`.
+    A column of notation stays text, which `Intervals.parse` reads with the reading's `decimal`. `names` lists words
+    that may name columns, such as those of a formula. They help to find the header, and a column that matches one comes
+    back under that spelling.
 
     Examples
     --------
@@ -199,10 +202,13 @@ def read_frame(
     >>> list(frame.columns), reading.decimal
     (['site', 'lead'], '.')
     """
-    found = _open(path, [], decimal, separator, encoding, header_line, sheet)
+    found = _open(path, list(names), decimal, separator, encoding, header_line, sheet)
     decimal = decimal or find_decimal(found, range(len(found.columns)))
     frame, notes = to_frame(found.with_decimal(decimal), range(len(found.columns)), decimal)
-    return frame, Reading((), *_layout(found), decimal, notes=notes)
+    spelled = {find_column(frame, name): name for name in names if count_named(frame, [name])}
+    return frame.rename(columns=spelled | {name: name for name in names}), Reading(
+        (), *_layout(found), decimal, notes=notes
+    )
 
 
 def _open(

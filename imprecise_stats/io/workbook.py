@@ -11,17 +11,18 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from ..data.cells import as_column
-from .sheet import NoHeaderError, Row, Sheet, find_column, find_header, head_of, listed
+from .sheet import NoHeaderError, Row, Sheet, count_named, find_header, head_of, listed
 
 LARGEST_WORKBOOK = 500_000_000  # bytes, unpacked
 LARGEST_SHEET = 50_000_000  # cells, from A1 to the last filled row and column
 _FILLED_CELL = re.compile(rb"""<(?:\w++:)?c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,12})["'][^<>/]*+>""")
+_BARE_FORMULA = re.compile(rb'<c r="(\w++)"(?![^<>]*t="str")[^<>]*+><f>[^<]*+</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def read_workbook(content: bytes, wanted: Sequence[str], header_line: int | None, sheet: str | None) -> Sheet:
-    """The table in the named sheet, or else in the first visible one that has the wanted columns."""
+    """The table in the named sheet, or else in the first visible one that has a wanted column."""
     try:
-        _check_size(content)
+        _check_archive(content)
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             if sheet is not None and sheet not in book.sheet_names:
                 raise ValueError(f"There is no sheet {sheet!r}; the sheets are {listed(book.sheet_names)}.")
@@ -39,7 +40,7 @@ def read_workbook(content: bytes, wanted: Sequence[str], header_line: int | None
     raise ValueError("\n".join(misses) or "The workbook has no visible sheet; name one with `sheet`.")
 
 
-def _check_size(content: bytes) -> None:
+def _check_archive(content: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if (size := sum(part.file_size for part in archive.infolist())) > LARGEST_WORKBOOK:
             raise ValueError(
@@ -50,19 +51,29 @@ def _check_size(content: bytes) -> None:
             n.endswith("workbook.bin") for n in archive.namelist()
         ):
             raise zipfile.BadZipFile("it is an archive of another kind")
-        # A sheet is loaded as a full rectangle, so one stray cell far from the table could take all the memory.
         for part in archive.infolist():
-            height, letters = 0, set()
             with archive.open(part) as stream:
-                for cell in _FILLED_CELL.finditer(stream.read(part.file_size + 1)):
-                    letters.add(cell[1])
-                    height = max(height, int(cell[2]))
-            width = max(map(_column_number, letters), default=0)
-            if height * width > LARGEST_SHEET:
-                raise ValueError(
-                    f"A sheet spans {height:,} rows by {width:,} columns, past the limit of {LARGEST_SHEET:,} cells; "
-                    "delete stray cells far from the table, or save the sheet as CSV."
-                )
+                _check_cells(stream.read(part.file_size + 1))
+
+
+def _check_cells(xml: bytes) -> None:
+    # A sheet is loaded as a full rectangle, so one stray cell far from the table could take all the memory.
+    height, letters = 0, set()
+    for cell in _FILLED_CELL.finditer(xml):
+        letters.add(cell[1])
+        height = max(height, int(cell[2]))
+    width = max(map(_column_number, letters), default=0)
+    if height * width > LARGEST_SHEET:
+        raise ValueError(
+            f"A sheet spans {height:,} rows by {width:,} columns, past the limit of {LARGEST_SHEET:,} cells; "
+            "delete stray cells far from the table, or save the sheet as CSV."
+        )
+    # Such a cell would be read as blank, and so as an open end.
+    if formula := _BARE_FORMULA.search(xml):
+        raise ValueError(
+            f"The formula in cell {formula[1].decode()} has no stored value; open the workbook in a spreadsheet "
+            "program and save it."
+        )
 
 
 def _column_number(letters: bytes) -> int:
@@ -72,8 +83,8 @@ def _column_number(letters: bytes) -> int:
 def _table(rows: list[list[Any]], title: str, wanted: Sequence[str], header_line: int | None) -> Sheet:
     head = head_of((Row(line, list(map(_text, row))) for line, row in enumerate(rows, 1)), header_line)
     header = find_header(head, wanted, header_line)
-    for name in wanted:
-        find_column(map(str.strip, header.cells), name)
+    if wanted and not count_named(header.cells, wanted):
+        raise NoHeaderError(f"There is no column {wanted[0]!r}; the columns are {listed(header.cells)}.")
     body = rows[header.line :]
     columns, typed = [], {}
     for at in range(len(header.cells)):

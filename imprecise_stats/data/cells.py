@@ -52,6 +52,12 @@ def as_column(texts: list[str]) -> Texts:
     return pa.array(texts, pa.large_string())
 
 
+def holds_any(texts: Texts, characters: str) -> bool:
+    """Whether any cell holds one of these characters, found far sooner than by a pattern."""
+    content = _unpacked(texts)[1]
+    return any(character.encode() in content for character in characters)
+
+
 def read_cells(texts: Texts, decimal: str) -> Cells:
     """Read a column.
 
@@ -60,7 +66,7 @@ def read_cells(texts: Texts, decimal: str) -> Cells:
     """
     if _repeats(texts):
         distinct = texts.dictionary_encode()
-        return _read(distinct.dictionary, decimal).take(distinct.indices.to_numpy().astype(np.intp))
+        return _read(distinct.dictionary, decimal).take(distinct.indices.cast(pa.int64()).to_numpy())
     return _read(texts, decimal)
 
 

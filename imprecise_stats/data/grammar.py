@@ -67,7 +67,7 @@ class Form(NamedTuple):
 
 OTHER_MARK = {".": ",", ",": "."}
 SPACERS = " \u00a0\u202f\u2009'’"
-POWERS = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "bn": 9, "billion": 9}
+_POWERS = {"": 0, "k": 3, "t": 3, "m": 6, "b": 9}  # By the first letter of k, thousand, million and so on.
 
 # In these patterns a space stands for any white space, or none.
 _MINUS = "-−–"
@@ -200,7 +200,7 @@ def _number(match: re.Match[str], found: dict[str, str], name: str, decimal: str
     start, stop = (len(match.string[:at].encode()) for at in match.span(name))
     mantissa, exponent, _ = found[name].lower().partition("e")
     whole, _, fraction = mantissa.partition(decimal)
-    power = POWERS.get(found.get(f"{name}_scale", "").strip().casefold(), 0)
+    power = _POWERS["".join(filter(str.isalpha, found.get(f"{name}_scale", "")))[:1].casefold()]
     return Number(start, stop, sign, power, len(fraction), bool(whole.strip("0")), bool(exponent))
 
 

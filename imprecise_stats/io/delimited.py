@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ..arrays import Indices
-from ..data.cells import Texts, as_column
+from ..data.cells import Texts, as_column, holds_any
 from ..data.notation import quoted
 from .sheet import HEAD_ROWS, Row, Sheet, count_named, find_header, head_of
 
@@ -108,13 +108,9 @@ def _split_regular(content: bytes, separator: str, width: int, above: int) -> tu
     except pa.ArrowInvalid:
         return None
     columns = [column.combine_chunks() for column in table.columns]
-    if has_quotes and any(b"\n" in text or b"\r" in text for text in map(_bytes, columns)):
+    if has_quotes and any(holds_any(column, "\r\n") for column in columns):
         return None
     return columns, np.arange(above + 1, above + 1 + len(table))
-
-
-def _bytes(column: Texts) -> bytes:
-    return bytes(column.buffers()[2] or b"")
 
 
 def _split_any(content: bytes, separator: str, width: int, above: int) -> tuple[list[Texts], Indices]:

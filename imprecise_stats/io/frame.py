@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from ..arrays import Floats
 from ..data.cells import Texts, read_cells
 from ..data.grammar import Kind
 from ..data.notation import quoted
 from .sheet import Sheet
 
 _GLANCE = 1000
-_CODE = r"^(0[0-9]+|[0-9]{16,})$"  # As numbers, these would lose leading zeros or last digits.
 
 
 def to_frame(sheet: Sheet, columns: Iterable[int], decimal: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
@@ -46,14 +46,20 @@ def _convert(texts: Texts, decimal: str, sheet: Sheet) -> tuple[Any, str | None]
         note = f"is kept as text, since {quoted(texts[row].as_py())} in line {sheet.lines[row]} is not a number"
         note += f' with the decimal mark "{decimal}"' if misprinted[row] else ""
         return _labels(texts), note if cells.bad.any() or np.mean(exact[~gaps]) > 0.5 else None
-    if not exact.any():
-        return _labels(texts), None
-    whole = not cells.last_place.any()
-    if cells.unit not in ("", "%") or (whole and pc.any(pc.match_substring_regex(texts, _CODE)).as_py()):
+    if not exact.any() or cells.unit not in ("", "%"):
         return _labels(texts), None
     numbers = np.where(gaps, np.nan, cells.lower)
-    integers = whole and (np.abs(numbers) < 2**53).all() and (numbers == np.rint(numbers)).all()
-    return numbers.astype(np.int64) if integers else numbers, None
+    if cells.last_place.any():
+        return numbers, None
+    if _are_codes(texts, numbers):
+        return _labels(texts), None
+    return numbers.astype(np.int64) if (np.abs(numbers) < 2**53).all() and not (numbers % 1).any() else numbers, None
+
+
+def _are_codes(texts: Texts, numbers: Floats) -> bool:
+    """Whether whole numbers would lose leading zeros or last digits, as postcodes and serial numbers do."""
+    suspects = pc.starts_with(texts, "0").to_numpy(zero_copy_only=False) | (np.abs(numbers) >= 2**53)
+    return bool(pc.any(pc.match_substring_regex(texts.filter(suspects), "^(0[0-9]+|[0-9]{16,})$")).as_py())
 
 
 def _labels(texts: Texts) -> Any:

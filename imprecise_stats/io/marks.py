@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pyarrow.compute as pc
 
-from ..data.cells import read_cells
+from ..data.cells import holds_any, read_cells
 from ..data.grammar import OTHER_MARK
 from ..data.notation import quoted
 from .sheet import Sheet
@@ -61,7 +61,7 @@ def _evidence(sheet: Sheet, columns: Sequence[int]) -> tuple[str | None, list[tu
                     doubts.append((int(sheet.lines[differ[first]]), texts[differ[first]].as_py()))
         if votes.total():
             return votes.most_common(1)[0][0], doubts
-        columns = numeric if len(sheet.lines) > _GLANCE else []
+        columns = [at for at in numeric if len(sheet.lines) > _GLANCE and holds_any(sheet.columns[at], ".,")]
         if not columns:
             break
     return None, doubts

@@ -1,5 +1,7 @@
 """Reading and parsing a CSV of notation, against pandas reading the same file as plain text."""
 
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -11,6 +13,15 @@ import pandas as pd
 import imprecise_stats as ims
 
 from .harness import Timing, best_time
+
+PANDAS = "pandas.read_csv, which leaves the cells as text"
+PEAK = """
+import sys, tracemalloc, pyarrow
+from imprecise_stats import read_table
+tracemalloc.start()
+read_table(sys.argv[1], column="lead")
+print(tracemalloc.get_traced_memory()[1] + pyarrow.default_memory_pool().max_memory())
+"""
 
 
 def write(path: Path, rows: int, distinct: int, sites: bool = False) -> ims.Intervals:
@@ -25,19 +36,31 @@ def write(path: Path, rows: int, distinct: int, sites: bool = False) -> ims.Inte
     return ims.Intervals(np.where(kind == 1, -np.inf, low), np.choose(kind, [low, low, np.inf, high]))
 
 
-def compare(job: str, rows: int, distinct: int, target: float, sites: bool = False) -> Timing:
+def peak_memory(path: Path) -> int:
+    """The bytes that reading takes, in a process of its own, since Arrow's peak cannot be reset."""
+    return int(subprocess.run([sys.executable, "-c", PEAK, path], capture_output=True, check=True).stdout)
+
+
+def measure(rows: int, distinct: int, sites: bool = False) -> tuple[float, float, int]:
+    """Our time, pandas' time and our memory."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "notation.csv")
         expected = write(path, rows, distinct, sites)
-        ours, (data, _) = best_time(partial(ims.read_table, path, column="lead"))
-        theirs, frame = best_time(partial(pd.read_csv, path))
-    if not (data.to_frame().equals(expected.to_frame()) and len(frame) == rows):
-        raise AssertionError(f"{job}: the values read differ from those written.")
-    return Timing(job, "pandas.read_csv, which does not parse", ours, theirs, target)
+        ours, (data, _) = best_time(partial(ims.read_table, path, column="lead"), budget=2)
+        theirs, frame = best_time(partial(pd.read_csv, path), budget=2)
+        if not (data.to_frame().equals(expected.to_frame()) and len(frame) == rows):
+            raise AssertionError("The values read differ from those written.")
+        return ours, theirs, peak_memory(path)
 
 
 def run() -> Iterator[Timing]:
-    for rows, size in [(10**6, "10⁶"), (10**7, "10⁷")]:
-        yield compare(f"Read {size} cells of notation, 200 distinct", rows, 200, 1 / 5)
-        yield compare(f"Read {size} cells of notation, all distinct", rows, rows, 1 / 15)
-    yield compare("Read 10⁶ cells of notation, 200 distinct, beside labels", 10**6, 200, 1 / 5, sites=True)
+    for cells, distinct, target in [("200 distinct", 200, 1 / 5), ("all distinct", 10**7, 1 / 15)]:
+        ours, theirs, memory = measure(10**6, distinct)
+        yield Timing(f"Parse a CSV of 10⁶ cells, {cells} ({memory / 1e6:.0f} MB)", PANDAS, ours, theirs, target)
+        large, theirs, large_memory = measure(10**7, distinct)
+        if large_memory > 12 * memory:
+            raise AssertionError(f"Ten times the rows took {large_memory / memory:.1f} times the memory.")
+        yield Timing(f"Parse a CSV of 10⁷ cells, {cells} ({large_memory / 1e6:.0f} MB)", PANDAS, large, theirs)
+        yield Timing(f"Parse a CSV of 10⁷ cells, {cells}", "ten times our time for 10⁶", large, 10 * ours, 1 / 2)
+    ours, theirs, _ = measure(10**6, 200, sites=True)
+    yield Timing("Parse a CSV of 10⁶ cells, 200 distinct, beside labels", PANDAS, ours, theirs, 1 / 5)

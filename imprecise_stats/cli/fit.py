@@ -1,0 +1,90 @@
+"""`imprecise-stats fit`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..studies.fits import SIDES, Entry, as_models, fit_each, targets
+from .arguments import PROGRAM
+from .output import print_json, print_table, say
+from .source import read_source
+from .tables import Table, fits_table, group_name, limits_notes, target_table
+from .wording import naming_lines, with_flags, with_lines
+
+
+def run(args: Namespace) -> int:
+    models = as_models(dict.fromkeys(args.family or ["norm"]), dict(args.fixed))
+    wanted, source = targets(args.quantile, args.mean, args.exceedance), read_source(args)
+    if not args.json:
+        say(*source.account)
+    methods = args.method or (["censored"] if args.truncation else None)
+    options = {"cuts": args.cuts, "truncation": args.truncation, "n_jobs": args.jobs}
+    lines = source.groups.index.to_numpy()
+    with naming_lines(lines):
+        entries = fit_each(
+            source.data, models, methods, source.groups, wanted, 1 - args.confidence, args.side, **options
+        )
+
+    def reworded(message: str) -> str:
+        return with_flags(with_lines(message, lines), vars(args))
+
+    entries = [replace(one, reason=reworded(one.reason), notes=tuple(map(reworded, one.notes))) for one in entries]
+    fitted = [entry for entry in entries if entry.result]
+    tables = [fits_table(entries)]
+    if fitted and wanted:
+        tables += [target_table(entries, target, args.confidence, args.side) for target in wanted]
+        alone = f"Each limit alone is one-sided at {50 + 50 * args.confidence:.10g}%. For one limit, give --side upper."
+        tables[-1] = replace(tables[-1], notes=limits_notes(entries) + [alone] * (args.side == "both"))
+    if args.report:
+        from .report import write_report
+
+        write_report(args.report, source, entries, tables)
+    if args.json:
+        print_json({"read": source.facts, "fits": [_record(entry, args) for entry in entries]})
+    else:
+        _show(tables, fitted if args.summary else [], args)
+    if not fitted:
+        sys.stdout.flush()
+        print(f"{PROGRAM}: Nothing could be fitted. {entries[-1].reason}", file=sys.stderr)
+    return 0 if fitted else 1
+
+
+def _record(entry: Entry, args: Namespace) -> dict[str, Any]:
+    result, family = entry.result, entry.model.family
+    limits = {"confidence": args.confidence, "side": args.side}
+    return {
+        "group": entry.group,
+        "family": family.name,
+        "method": entry.method,
+        "nobs": entry.nobs,
+        "params": result and {name: float(result.estimate.params[name]) for name in family.free},
+        "bse": result and result.bse.to_dict(),
+        "fixed": dict(family.fixed),
+        "llf": result and result.llf,
+        "loglik_bounds": result and result.loglik_bounds,
+        "aic": result and result.aic,
+        "rank": entry.rank,
+        "estimates": [
+            {"quantity": target.kind, "at": target.at, "value": found.value}
+            | {end: getattr(found, end) for end in SIDES[args.side]}
+            | limits
+            for target, found in entry.estimates.items()
+        ],
+        "notes": entry.notes,
+        "reason": entry.reason or None,
+    }
+
+
+def _show(tables: Sequence[Table], in_full: Sequence[Entry], args: Namespace) -> None:
+    for entry in in_full:
+        assert entry.result
+        summary = entry.result.summary(1 - args.confidence)
+        # The summary's notes would name rows within the group. The table below gives them, by line.
+        summary.extra_txt = list(filter(None, [entry.result.bse_reason]))
+        print(f"\n{group_name(entry)}".rstrip(), summary.as_text(), sep="\n")
+    for table in tables:
+        print_table(table)
+    if args.report:
+        print(f"\nWrote {args.report}.")

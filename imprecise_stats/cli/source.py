@@ -1,0 +1,56 @@
+"""The observations that a command's options name."""
+
+from argparse import Namespace
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..data.base import ImpreciseData
+from ..data.intervals import Intervals
+from ..io.sheet import count_named, find_column
+from ..io.table import read_table
+from ..results.summaries import describe_rows
+from .arguments import file_options
+from .wording import naming_lines, printable, with_flags
+
+_OPTIONS = ("column", "lower", "upper", "fuzzy", "qualifier", "weights", "detection_limit", "convention", "missing")
+
+
+@dataclass(frozen=True)
+class Source:
+    data: ImpreciseData
+    #: The columns that make the groups, if any, indexed by each row's line.
+    groups: pd.DataFrame
+    #: What the values are, for an axis; and where they came from.
+    label: str
+    origin: str
+    #: What was read and how, in sentences and for JSON.
+    account: list[str]
+    facts: dict[str, Any]
+
+
+def read_source(args: Namespace) -> Source:
+    table = read_table(args.file, **{name: getattr(args, name) for name in _OPTIONS}, **file_options(args))
+    (data, others), reading = table, table.reading
+    for name in args.by:
+        if count_named(reading.columns, [name]):
+            raise ValueError(f"The column {name!r} is part of the observations; give `by` a column of labels.")
+    groups = others[list(dict.fromkeys(find_column(others.columns, name) for name in args.by))]
+    label = printable(", ".join(reading.columns[: len(args.fuzzy) if args.fuzzy else 2 if args.lower else 1]))
+    origin = printable(Path(args.file).name)
+    counted = f" in {len(data):,} rows" if data.weighted else ""
+    account = [
+        f"Read {data.nobs:,.10g} observations of {label}{counted} from {origin}: {describe_rows(data)}.",
+        *(printable(with_flags(line, vars(args))) for line in str(reading).splitlines()),
+    ]
+    kinds = data.kinds() if isinstance(data, Intervals) else {"fuzzy": data.nobs}
+    if args.clip:
+        with naming_lines(others.index):
+            data = data.clip(*args.clip)
+        ends = zip(("at least", "at most"), args.clip, strict=True)
+        known = " and ".join(f"{words} {end:.10g}" for words, end in ends if end is not None)
+        account.append(f"Every value is taken to be {known or 'unlimited'}.")
+    facts = {"file": args.file, "rows": len(data), "nobs": data.nobs, "kinds": kinds, "clip": args.clip}
+    return Source(data, groups, label, origin, account, facts | asdict(reading))

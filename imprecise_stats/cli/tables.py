@@ -1,0 +1,148 @@
+"""Fits as tables of text, which the terminal and the report both show."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..results.summaries import ASSUMPTIONS
+from ..studies.fits import SIDES, Entry, Target
+from .wording import printable
+
+
+class Row(NamedTuple):
+    """A row with no figures gives a `remark` in their place."""
+
+    cells: list[str]
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    #: How many of the first columns hold words, and not numbers.
+    words: int
+    rows: list[Row]
+    notes: Sequence[str] = ()
+
+
+def fits_table(entries: Sequence[Entry], legend: Sequence[str] = ()) -> Table:
+    """Each fit's parameters and criterion, or the reason why there is none. `legend` explains the methods."""
+    fitted = [entry for entry in entries if entry.result]
+    methods = list(dict.fromkeys(entry.method for entry in fitted))
+    rivals = len({id(entry.model) for entry in entries}) > 1
+    marks = {note: at for at, note in enumerate(dict.fromkeys(note for one in fitted for note in one.notes), 1)}
+    columns: list[tuple[str, Any, Callable[[Any], str]]] = [
+        ("parameters", fitted, _parameters),
+        ("n", fitted and entries[0].group, lambda entry: f"{entry.nobs:,.10g}"),
+        ("criterion", fitted, lambda entry: f"{entry.result.llf:.2f}"),
+        ("AIC", "censored" in methods, lambda entry: f"{entry.result.aic:.2f}".replace("nan", "")),
+        ("rank", fitted and rivals, lambda entry: str(entry.rank)),
+        ("note", marks, lambda entry: "".join(f"[{marks[note]}]" for note in entry.notes)),
+    ]
+    shown, said = {name: cell for name, needed, cell in columns if needed}, set[str]()
+    rows = [
+        Row(_labels(entry) + [cell(entry) for cell in shown.values()])
+        if entry.result
+        else Row(_labels(entry), f"No estimate. {_unsaid(entry.reason, said)}")
+        for entry in entries
+    ]
+    held = dict.fromkeys(f"{entry.held} in {entry.model.family.name}" for entry in fitted if entry.held)
+    notes = [f"[{at}] {_unsaid(note, said)}" for note, at in marks.items()]
+    notes += [f"Held: {'; '.join(held)}."] * bool(held) + list(legend or (ASSUMPTIONS[method] for method in methods))
+    if rivals and fitted:
+        notes.append("Rank 1 is the best family within one method: by AIC if censored, and otherwise by the criterion.")
+    if len(methods) > 1:
+        notes.append("The methods answer different questions, so their criteria cannot be compared.")
+    header = _header(entries[0])
+    return Table("Fits", [*header, *shown], len(header) + 1, rows, notes)
+
+
+def target_table(entries: Sequence[Entry], target: Target, confidence: float, side: str) -> Table:
+    """One quantity with its limits. A group in which nothing could be fitted keeps a row."""
+    level, ends = f"{100 * confidence:.10g}%", SIDES[side]
+    limits = (
+        f"two-sided {level} confidence limits" if side == "both" else f"a one-sided {level} {side} confidence limit"
+    )
+    served = {group_name(entry) for entry in entries if entry.result}
+    rows = []
+    for entry in entries:
+        if entry.result:
+            found = entry.estimates[target]
+            margin = min(found.value - found.lower, found.upper - found.value)
+            numbers = [figures(getattr(found, end), margin / 10) for end in ("value", *ends)]
+            rows.append(Row(_labels(entry) + numbers))
+        elif group_name(entry) not in served:
+            rows.append(Row(_labels(entry), "No estimate."))
+    header = _header(entries[0])
+    title = f"{target_name(target)}, with {limits}"
+    return Table(title, [*header, "estimate", *(f"{end} limit" for end in ends)], len(header), rows)
+
+
+def limits_notes(entries: Sequence[Entry]) -> list[str]:
+    others = " and ".join(dict.fromkeys(one.method for one in entries if one.result and one.method != "censored"))
+    return [f"The {others} limits describe the method's own target, and not the true law."] if others else []
+
+
+def target_name(target: Target) -> str:
+    """In words.
+
+    >>> [target_name(Target("quantile", q)) for q in (0.01, 0.11, 0.5, 0.975)]
+    ['1st percentile', '11th percentile', 'Median', '97.5th percentile']
+    """
+    if target.at is None:
+        return "Mean"
+    if target.kind == "exceedance":
+        return f"Probability of a value above {target.at:.10g}"
+    percent = f"{100 * target.at:.10g}"
+    plain = "." in percent or percent[-2:-1] == "1"
+    ending = "th" if plain else {"1": "st", "2": "nd", "3": "rd"}.get(percent[-1], "th")
+    return "Median" if percent == "50" else f"{percent}{ending} percentile"
+
+
+def group_name(entry: Entry) -> str:
+    return ", ".join(map(label, entry.group.values()))
+
+
+def label(value: Any) -> str:
+    """A group's label. A column of whole numbers with a blank in it has become floats."""
+    return "(blank)" if value is None else f"{value:.15g}" if isinstance(value, float) else printable(value)
+
+
+def figures(value: float, unit: float = math.nan) -> str:
+    """Four significant figures, or as many more as show a change of `unit`.
+
+    >>> figures(2.5), figures(52345.6), figures(1000.0123, 0.001), figures(3e-9)
+    ('2.500', '52,346', '1,000.012', '3.000e-09')
+    """
+    if not math.isfinite(value) or not value:
+        return "none" if math.isnan(value) else f"{value:g}"
+    size = math.floor(math.log10(abs(value)))
+    digits = int(np.clip(size + 1 - math.floor(math.log10(unit)), 4, 12)) if 0 < unit < math.inf else 4
+    return f"{value:,.{max(digits - size - 1, 0)}f}" if -5 < size < 12 else f"{value:.{digits - 1}e}"
+
+
+def _parameters(entry: Entry) -> str:
+    assert entry.result
+    params = entry.result.estimate.params
+    units = {"loc": params["scale"] / 100}
+    return "  ".join(f"{name}={figures(params[name], units.get(name, math.nan))}" for name in entry.model.family.free)
+
+
+def _header(entry: Entry) -> list[str]:
+    return ["method", *map(printable, entry.group), "family"]
+
+
+def _labels(entry: Entry) -> list[str]:
+    return [entry.method, *map(label, entry.group.values()), entry.model.family.name]
+
+
+def _unsaid(message: str, said: set[str]) -> str:
+    """The message's first sentence, and those of the others that an earlier row has not shown."""
+    cause, *rest = message.removesuffix(".").split(". ")
+    fresh = [sentence for sentence in rest if sentence not in said]
+    said.update(fresh)
+    return ". ".join([cause, *fresh]) + "."

@@ -1,0 +1,199 @@
+"""Formulas: the observations that the left side names, and the columns that the right side builds.
+
+Only the formula's own text is evaluated. A column is looked up by its name, and a cell is only ever a value.
+"""
+
+import ast
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from formulaic import Formula, SimpleFormula
+from formulaic.errors import FormulaicError
+from formulaic.materializers import PandasMaterializer
+from formulaic.transforms import TRANSFORMS
+from formulaic.utils.code import sanitize_variable_names
+from formulaic.utils.stateful_transforms import stateful_eval
+
+from ..arrays import Floats, Mask, frozen
+from ..errors import name_rows
+from .covariates import DROP, Covariates, as_frame, check_finite, check_some, is_number, listed, select
+
+#: What may stand on the left, with the number of arguments of each.
+SHAPES = {"interval": 2, "triangle": 3, "trapezoid": 4}
+#: Each category is a dense column, so a column of identifiers would fill the memory.
+MOST_CATEGORIES = 1000
+_LEFT = "interval(lower, upper), triangle(a, mode, d), trapezoid(a, b, c, d) or one column"
+_UNDEFINED = "check that its function is defined for those values"
+
+
+class Sides(NamedTuple):
+    #: formulaic's factor on the left, if there is one, and its terms on the right.
+    left: Any
+    right: Any
+
+    @classmethod
+    def of(cls, formula: str, columns: Any = ()) -> Self:
+        """`columns` are those that a `.` may stand for."""
+        if not isinstance(formula, str):
+            raise TypeError(f"`formula` is a {type(formula).__name__}; give text such as 'interval(lo, hi) ~ x'.")
+        with _plain_errors():
+            parsed = Formula(formula, _context={"__formulaic_variables_available__": list(columns)})
+        left, right = (getattr(parsed, "lhs", None), getattr(parsed, "rhs", parsed))
+        if not isinstance(right, SimpleFormula) or not isinstance(left, SimpleFormula | None):
+            raise ValueError("The formula has several parts; give one response, then ~, then the covariates.")
+        if left is None:
+            return cls(None, right)
+        if len(factors := _factors(left)) != 1:
+            raise ValueError(f"The left side is {str(left)!r}; give {_LEFT}. Put a name with spaces in `backticks`.")
+        return cls(factors[0], right)
+
+    def response(self, frame: pd.DataFrame, context: Mapping[str, Any]) -> list[Any]:
+        """The one column on the left, or the bounds or corners, from left to right."""
+        if self.left is None:
+            raise ValueError(f"The formula has no left side; put {_LEFT} before the ~, or give `endog`.")
+        columns = dict(_used(frame, [self.left], context).items())
+        if self.left.eval_method.value == "lookup":
+            return [{**context, **columns}[self.left.expr]]
+        scope = {**TRANSFORMS, **dict.fromkeys(SHAPES, lambda *parts: parts), "Q": columns.get, **context, **columns}
+        with _plain_errors(Exception):
+            found = stateful_eval(self.left.expr, scope, None, None, None)
+        parts = list(found) if isinstance(found, tuple) else [found]
+        if len(parts) != SHAPES.get(self.left.expr.partition("(")[0], 1):
+            raise ValueError(f"The left side is {self.left.expr!r}; give {_LEFT}.")
+        return [part if np.ndim(part) else np.full(len(frame), part) for part in parts]
+
+    def names(self) -> list[str]:
+        """Every name that may be a column's."""
+        return _names([*filter(None, [self.left]), *_factors(self.right)])
+
+
+@dataclass(frozen=True, eq=False)
+class FormulaCovariates(Covariates):
+    """The columns that a formula builds. `spec` remembers its categories, knots and centres."""
+
+    spec: Any
+    frame: pd.DataFrame
+    context: Mapping[str, Any]
+
+    @classmethod
+    def build(cls, right: Any, frame: pd.DataFrame, context: Mapping[str, Any], absent: Mask, drop: bool) -> Self:
+        frame = _used(frame, _factors(right), context)
+        kept = check_some(~(absent | frame.isna().any(axis=1).to_numpy()) if drop else ~absent)
+        frame = _tidied(frame if kept.all() else frame[kept], kept, DROP)
+        matrix, spec = _materialise(right, frame, context, kept)
+        return cls(tuple(spec.column_names), frozen(matrix), kept, frame.index, spec, frame, context)
+
+    def encode(self, exog: Any) -> tuple[Floats, pd.Index]:
+        frame = select(as_frame(exog), self.frame.columns)
+        kept = np.ones(len(frame), bool)
+        labels = [name for name, column in self.frame.items() if isinstance(column.dtype, pd.CategoricalDtype)]
+        frame = _tidied(frame.astype(dict.fromkeys(labels, "category")), kept, "fill it in")
+        for name, column in frame.items():
+            if is_number(self.frame[name]) and not is_number(column):
+                raise TypeError(f"The column {name!r} held numbers in the fit, and now holds {column.iloc[0]!r}.")
+        return _materialise(self.spec, frame, self.context, kept)[0], frame.index
+
+    def variables(self) -> pd.DataFrame:
+        return self.frame
+
+
+def _materialise(spec: Any, frame: pd.DataFrame, context: Mapping[str, Any], kept: Mask) -> tuple[Floats, Any]:
+    builder = PandasMaterializer(frame, {"C": _categorical, **context})
+    with _plain_errors():
+        built = builder.get_model_matrix(spec, output="numpy", na_action="ignore")
+    # formulaic codes a category that it does not know as the baseline.
+    for term, (_, state) in built.model_spec.encoder_state.items():
+        if "categories" in state:
+            values = pd.Series(builder.factor_cache[term].values.__wrapped__)
+            if (unseen := np.flatnonzero(~values.isin(state["categories"]))).size:
+                raise ValueError(
+                    f"The column {term!r} is {values.iloc[unseen].tolist()[0]!r} in "
+                    f"{name_rows(np.flatnonzero(kept)[unseen[:1]])}, which is not a category of the model; "
+                    f"those are {listed(state['categories'])}."
+                )
+    matrix = np.asarray(built.__wrapped__, float)
+    return check_finite(matrix, tuple(built.model_spec.column_names), kept, _UNDEFINED), built.model_spec
+
+
+def _tidied(frame: pd.DataFrame, kept: Mask, remedy: str) -> pd.DataFrame:
+    """The columns as plain numbers or as categories that all occur. Small integers would overflow in a product."""
+    columns = {}
+    for name, column in frame.items():
+        if (gaps := column.isna().to_numpy()).any():
+            raise ValueError(f"The column {name!r} is missing in {name_rows(np.flatnonzero(kept)[gaps])}; {remedy}.")
+        column = column.infer_objects()
+        if column.dtype.kind in "biuf":
+            columns[name] = column.astype({"b": bool, "f": float}.get(column.dtype.kind, np.int64))
+        elif column.dtype.kind in "mMc":
+            raise TypeError(f"The column {name!r} holds {column.dtype}; convert it to real numbers or to categories.")
+        else:
+            columns[name] = _few(column.astype("category").cat.remove_unused_categories())
+    return pd.DataFrame(columns, frame.index, copy=False)
+
+
+def _categorical(values: Any, *args: Any, **options: Any) -> Any:
+    return TRANSFORMS["C"](_few(values), *args, **options)
+
+
+def _few(values: Any) -> Any:
+    if (count := (column := pd.Series(values)).nunique()) > MOST_CATEGORIES:
+        raise ValueError(
+            f"The column {column.name!r} has {count:,} categories, and the limit is {MOST_CATEGORIES:,}; "
+            "give it as numbers, or merge categories."
+        )
+    return values
+
+
+def _factors(terms: Any) -> list[Any]:
+    return [factor for term in terms for factor in term.factors if factor.eval_method.value != "literal"]
+
+
+def _used(frame: pd.DataFrame, factors: list[Any], context: Mapping[str, Any]) -> pd.DataFrame:
+    """The columns that the factors read. Any other, named C or log perhaps, must not hide a function."""
+    plain = {factor.expr for factor in factors if factor.eval_method.value == "lookup"}
+    return select(
+        frame,
+        [
+            name
+            for name in _names(factors)
+            if name in frame or not (name in context or (name not in plain and name in _PROVIDED))
+        ],
+    )
+
+
+_PROVIDED = {*TRANSFORMS, "int", "float", "str", "bool"}
+
+
+def _names(factors: list[Any]) -> list[str]:
+    """The names that the factors use as values, and not as functions."""
+    names = []
+    for factor in factors:
+        if factor.eval_method.value == "lookup":
+            names.append(factor.expr)
+            continue
+        aliases: dict[str, str] = {}
+        nodes = list(ast.walk(ast.parse(sanitize_variable_names(factor.expr, {}, aliases), mode="eval")))
+        called = [node.func for node in nodes if isinstance(node, ast.Call)]
+        for node in nodes:
+            match node:
+                case ast.Call(ast.Name("Q"), [ast.Constant(str(name))]):
+                    names.append(name)
+                case ast.Name(name) if node not in called:
+                    names.append(aliases.get(name, name))
+    return list(dict.fromkeys(names))
+
+
+@contextmanager
+def _plain_errors(kind: type[Exception] = FormulaicError) -> Iterator[None]:
+    """Errors become a `ValueError`. Whatever a warning would tell of, such as a log of 0, is checked afterwards."""
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            yield
+    except (kind, SyntaxError) as error:
+        # formulaic marks the offending token with terminal colours, after a blank line.
+        raise ValueError(f"The formula cannot be used: {str(error).partition(chr(10) * 2)[0]}") from error

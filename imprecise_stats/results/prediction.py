@@ -1,0 +1,107 @@
+"""A regression's predictions, with limits by the delta method."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ..arrays import Floats
+from ..families.law import Law
+from ..inference import quantities
+from ..likelihood.rows import to_y
+
+Target = Callable[..., quantities.Quantity]
+
+
+def target(which: str | None, q: float | None) -> Target | None:
+    """What to predict, as a function of the law and the `row`. None stands for the linear predictor."""
+    which = which or ("mean" if q is None else "quantile")
+    if which not in ("mean", "median", "quantile", "linear"):
+        raise ValueError(f"`which` is {which!r}; give 'mean', 'median', 'quantile' or 'linear'.")
+    if (which == "quantile") == (q is None) or hasattr(q, "__len__"):
+        raise ValueError("Give one probability `q`, such as q=0.9, for a quantile, and for nothing else.")
+    if which in ("mean", "linear"):
+        return quantities.mean if which == "mean" else None
+    return partial(quantities.quantile, q=0.5 if q is None else q)
+
+
+def labelled(values: Floats, index: pd.Index | None) -> Any:
+    return values if index is None else pd.Series(values, index)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction:
+    """A prediction for each row, under statsmodels' names: "mean" stands for whatever was predicted.
+
+    The limits are Wald's, on the scale of the linear predictor. They are NaN where the fit has no standard errors.
+    """
+
+    _result: Any
+    _design: Floats
+    _index: pd.Index | None
+    _target: Target | None
+
+    @property
+    def predicted_mean(self) -> Floats:
+        return self._outward(self._centre(self._target))
+
+    @property
+    def se_mean(self) -> Floats:
+        stretch = self.predicted_mean if self._target and self._law.axis.tilt else 1.0
+        return self._error(self._target) * self._law.spread * stretch
+
+    def conf_int(self, obs: bool = False, alpha: float = 0.05) -> Floats:
+        """Two columns of limits for what was predicted or, with `obs`, for a new response."""
+        if not 0 < alpha < 1:
+            raise ValueError(f"`alpha` is {alpha}; give the error rate, between 0 and 1: 0.05 for 95% limits.")
+        level = -special.ndtri(alpha / 2)
+        if not obs:
+            centre, reach = self._centre(self._target), level * self._error(self._target)
+            return np.column_stack([self._outward(centre + side * reach) for side in (-1, 1)])
+        # Each quantile's own error is added in quadrature to its distance from the median.
+        middle, ends = self._centre(target("median", None)), []
+        for side, q in [(-1, alpha / 2), (1, 1 - alpha / 2)]:
+            tail = target(None, q)
+            ends.append(self._outward(middle + side * np.hypot(self._centre(tail) - middle, level * self._error(tail))))
+        return np.column_stack(ends)
+
+    def summary_frame(self, alpha: float = 0.05) -> pd.DataFrame:
+        """`mean`, `mean_se` and the limits `mean_ci_*`; then `obs_ci_*`, those of a new response."""
+        names = ["mean", "mean_se", "mean_ci_lower", "mean_ci_upper", "obs_ci_lower", "obs_ci_upper"]
+        columns = [self.predicted_mean, self.se_mean, self.conf_int(False, alpha), self.conf_int(True, alpha)]
+        return pd.DataFrame(np.column_stack(columns), self._index, names)
+
+    def __repr__(self) -> str:
+        return f"Prediction({len(self._design):,} rows)"
+
+    @cached_property
+    def _law(self) -> Law:
+        estimate = self._result.estimate
+        return estimate.problem.law(estimate.params)  # type: ignore[no-any-return]
+
+    @np.errstate(all="ignore")
+    def _centre(self, what: Target | None) -> float:
+        """The working value, which is measured from each row's own linear predictor and so is the same for all."""
+        return what(self._law, row=np.zeros(self._design.shape[1])).working(self._law.start) if what else 0.0
+
+    @np.errstate(all="ignore")
+    def _error(self, what: Target | None) -> Floats:
+        law, covariance = self._law, self._result.working_covariance
+        assert law.whitening is not None
+        gradient = np.zeros((len(self._design), len(law.start)))
+        if what and len(law.start) > len(law.whitening):
+            gradient += what(law, row=np.zeros(self._design.shape[1])).expand(law.start)[1]
+        gradient[:, : len(law.whitening)] = self._design @ law.whitening.T / law.local(law.start, law.whitening).tau
+        return np.asarray(np.sqrt(np.einsum("ij,ij->i", gradient @ covariance, gradient)))
+
+    @np.errstate(all="ignore")
+    def _outward(self, working: Floats | float) -> Floats:
+        law = self._law
+        if self._target is None:
+            assert law.coefficients is not None
+            return np.asarray(self._design @ law.coefficients + working * law.spread)
+        return to_y(law, np.asarray(working), self._design)

@@ -120,8 +120,9 @@ class Capacity:
         if not -1 <= rate * singles.max() < np.inf:
             raise ValueError(f"`lam` is {rate}; it must be finite and at least -1 over the largest density.")
         values = np.zeros(1)
-        for single in singles:
-            values = np.concatenate([values, single + values * (1 + rate * single)])
+        with np.errstate(over="ignore"):
+            for single in singles:
+                values = np.concatenate([values, single + values * (1 + rate * single)])
         return cls(values, labels)
 
     @property
@@ -142,7 +143,7 @@ class Capacity:
     @property
     def singletons(self) -> Floats:
         """μ({j}) for each variable."""
-        return self._values[1 << np.arange(self.dim)]
+        return self._values[[1 << j for j in range(self.dim)]]
 
     @property
     def mobius(self) -> Floats:
@@ -159,8 +160,7 @@ class Capacity:
 
     def shapley(self) -> Floats:
         """What each variable adds to the others, averaged over all orders of arrival. They sum to the total."""
-        shares = self._mobius / np.maximum(subsets.sizes(self.dim), 1)
-        return np.array([within.sum() for _, within in subsets.pairs(shares)])
+        return subsets.sums_by_element(self._mobius / np.maximum(subsets.sizes(self.dim), 1))
 
     def interactions(self) -> Floats:
         """Shapley's index for each pair, as a matrix with 0 on its diagonal. It is negative for substitutes."""

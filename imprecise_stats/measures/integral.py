@@ -4,30 +4,30 @@ A block of points is held as `columns`, of shape (d, points), so that every oper
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Indices, as_floats
 from .subsets import Labels
 
-# Small enough for a block and its temporaries to stay in the processor's cache.
-BLOCK_CELLS = 1 << 15
+# Long enough to hide NumPy's cost per call, and short enough to stay in the processor's cache.
+BLOCK_CELLS = 1 << 17
 
 
 def sets_above(columns: Floats) -> Indices:
     """For each coordinate, the bitmask of those that are larger; of equal ones, the later counts as larger.
 
-    Comparing all pairs is several times faster than sorting rows this short.
+    Comparing each pair is faster than sorting rows this short.
     """
     d = len(columns)
     above = np.zeros(columns.shape, np.min_scalar_type((1 << d) - 1))
-    larger = np.zeros(columns.shape, bool)
-    for k in reversed(range(d)):
-        np.greater_equal(columns[k], columns[:k], out=larger[:k])
-        np.greater(columns[k], columns[k:], out=larger[k:])
-        above += above
-        above += larger.view(np.uint8)
+    bits = (1 << np.arange(d)).astype(above.dtype)[:, None]
+    for k in range(1, d):
+        overtaken = (columns[k] >= columns[:k]).view(np.uint8).astype(above.dtype, copy=False)
+        above[:k] += overtaken * bits[k]
+        above[k] = (bits[k] - 1) - np.bitwise_or.reduce(overtaken * bits[:k])
     return above.astype(np.intp)
 
 
@@ -43,7 +43,8 @@ def increments(values: Floats, above: Indices) -> Floats:
     return weights
 
 
-class Integral(NamedTuple):
+@dataclass(frozen=True)
+class Integral:
     """The integral with respect to one table of values for each stretch of levels between `breaks`."""
 
     breaks: Floats
@@ -57,9 +58,9 @@ class Integral(NamedTuple):
         return total
 
 
-def blocks(rows: int, d: int) -> Iterator[slice]:
-    """Runs of rows to work on at a time."""
-    step = max(BLOCK_CELLS // d, 1)
+def blocks(rows: int, width: int) -> Iterator[slice]:
+    """Runs of rows to work on at a time, when each takes `width` numbers."""
+    step = max(BLOCK_CELLS // width, 1)
     return (slice(start, start + step) for start in range(0, rows, step))
 
 
@@ -82,9 +83,7 @@ def finite_integrals(function: Callable[[Floats], Floats], points: Floats, name:
 def as_points(x: Any, name: str, labels: Labels) -> Floats:
     """An array with one coordinate for each label along its last axis. pandas' labels are matched by name."""
     d = len(labels)
-    if hasattr(x, "axes") and not _numbered(labels) and not _numbered(given := tuple(x.axes[-1])):
-        if absent := [label for label in labels if label not in given]:
-            raise ValueError(f"`{name}` has nothing named {absent[0]!r}; name its columns {labels}, or give an array.")
+    if named_like(x, name, labels):
         x = x[list(labels)]
     # A million points take as long to copy as to integrate.
     ready = type(x) is np.ndarray and x.dtype == float and x.ndim > 0
@@ -94,6 +93,15 @@ def as_points(x: Any, name: str, labels: Labels) -> Floats:
     if points.shape[-1] != d:
         raise ValueError(f"`{name}` has shape {points.shape}, but there are {d} variables; put them on its last axis.")
     return points
+
+
+def named_like(x: Any, name: str, labels: Labels) -> bool:
+    """Whether `x` is a pandas object to be read by name, which it is unless it or `labels` are merely numbered."""
+    if not hasattr(x, "axes") or _numbered(labels) or _numbered(given := tuple(x.axes[-1])):
+        return False
+    if absent := [label for label in labels if label not in given]:
+        raise ValueError(f"`{name}` has nothing named {absent[0]!r}; name its columns {labels}, or give an array.")
+    return True
 
 
 def refuse(wrong: Any, points: Floats, name: str, remedy: str) -> None:

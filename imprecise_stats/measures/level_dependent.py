@@ -35,7 +35,9 @@ class LevelDependentCapacity:
         levels = as_floats(breaks, "breaks")
         pieces = tuple(piece if isinstance(piece, Capacity) else Capacity(piece) for piece in capacities)
         if len(pieces) != len(levels) + 1:
-            raise ValueError(f"{len(levels)} `breaks` need {len(levels) + 1} `capacities`, but there are {len(pieces)}.")
+            raise ValueError(
+                f"{len(levels)} `breaks` need {len(levels) + 1} `capacities`, but there are {len(pieces)}."
+            )
         if not (valid := np.isfinite(levels) & (levels > np.r_[-np.inf, levels[:-1]])).all():
             row = valid.argmin()
             raise ValueError(f"`breaks` is {levels[row]} in row {row}; they must be finite and strictly increasing.")

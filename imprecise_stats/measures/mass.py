@@ -36,7 +36,7 @@ class MassFunction:
 
     def __init__(self, masses: Mapping[Any, float], frame: Iterable[Hashable] | None = None) -> None:
         events, numbers = subsets.as_mapping(masses, "masses", '{("a",): 0.4, ("a", "b"): 0.6}')
-        labels = subsets.labels_in(events) if frame is None else subsets.as_labels(subsets.elements(frame), "frame")
+        labels = subsets.labels_in(events) if frame is None else subsets.as_labels(frame, "frame")
         focal = dict(zip(subsets.encode_all(events, labels), numbers.tolist(), strict=True))
         for mask, mass in focal.items():
             if not mass >= 0:
@@ -53,7 +53,7 @@ class MassFunction:
     @classmethod
     def vacuous(cls, frame: Iterable[Hashable]) -> Self:
         """Total ignorance: all the mass is on the frame."""
-        return cls({subsets.elements(frame): 1})
+        return cls({subsets.as_labels(frame, "frame"): 1})
 
     @classmethod
     def _from_focal(cls, focal: Focal, frame: Labels) -> Self:
@@ -165,7 +165,11 @@ class MassFunction:
         frame = tuple(dict.fromkeys(self._frame + other._frame))
         if frame[: len(other._frame)] == other._frame:
             return self._focal, other._focal, frame
-        return self._focal, dict(zip(subsets.encode_all(other.masses, frame), other._focal.values(), strict=True)), frame
+        return (
+            self._focal,
+            dict(zip(subsets.encode_all(other.masses, frame), other._focal.values(), strict=True)),
+            frame,
+        )
 
     def _by_label(self, values: Any) -> Floats:
         if hasattr(values, "keys"):

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ..arrays import Floats, Mask
+from ..arrays import Mask
 from .subsets import zeta
 
 Focal = dict[int, float]
@@ -32,12 +32,12 @@ def mass_within(focal: Focal, event: int) -> float:
 
 def belief_at_most(first: Focal, second: Focal, size: int) -> bool:
     """Whether no event holds more of the first's mass than of the second's. The empty set may have mass."""
-    parts = np.unique(membership([*first, *second], size), axis=1)
-    if parts.shape[1] <= MAX_PARTS:
+    # Elements that belong to the same focal sets act as one.
+    parts = list({column.tobytes(): column for column in membership([*first, *second], size).T}.values())
+    if len(parts) <= MAX_PARTS:
         signed = np.r_[list(first.values()), np.negative(list(second.values()))]
-        table: Floats = np.zeros(1 << parts.shape[1])
-        np.add.at(table, parts @ (1 << np.arange(parts.shape[1])), signed)
-        return bool(zeta(table).max() <= TOLERANCE)
+        table = np.bincount((1 << np.arange(len(parts))) @ parts, signed, 1 << len(parts))
+        return bool(zeta(np.asarray(table, float)).max() <= TOLERANCE)
     return flows_upward(second, first, size) or _holds_on_unions(first, second)
 
 

@@ -60,6 +60,11 @@ def subset_sums(weights: Floats) -> Floats:
     return sums
 
 
+def sums_by_element(values: Floats) -> Floats:
+    """For each element, the sum of the values of the sets that hold it."""
+    return np.array([within.sum() for _, within in pairs(values)])
+
+
 def sizes(d: int) -> Indices:
     """The number of elements in each set."""
     return np.bitwise_count(np.arange(1 << d)).astype(np.intp)
@@ -67,7 +72,7 @@ def sizes(d: int) -> Indices:
 
 def as_labels(labels: Iterable[Hashable], name: str) -> Labels:
     """Distinct labels, in order."""
-    ordered = tuple(labels)
+    ordered = tuple(labels) if isinstance(labels, str) else elements(labels)
     if len(set(ordered)) < len(ordered):
         repeated = next(label for label in ordered if ordered.count(label) > 1)
         raise ValueError(f"`{name}` holds {repeated!r} twice; give each element its own label.")

@@ -27,7 +27,7 @@ def read_delimited(
 ) -> Sheet:
     """The table in a text file."""
     content, encoding = _as_utf8(content, encoding)
-    content = content.replace(b"\0", b" ")  # Fixed-width exports pad with NUL.
+    content = content.removeprefix(codecs.BOM_UTF8).replace(b"\0", b" ")  # Fixed-width exports pad with NUL.
     separator = separator or _detect_separator(content, wanted, header_line)
     header = find_header(head_of(_rows(content, separator), header_line), wanted, header_line)
     width, above = len(header.cells), header.line + sum(cell.count("\n") for cell in header.cells)
@@ -39,20 +39,19 @@ def read_delimited(
 
 
 def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
-    try:
-        choices = [codecs.lookup(encoding).name] if encoding else ["utf_8", "utf_16", "cp1252"]
-    except LookupError:
-        raise ValueError(f"`encoding` is {encoding!r}, which is unknown; give a name such as 'cp1250'.") from None
+    if encoding:
+        try:
+            return content.decode(encoding).encode(), encoding
+        except (LookupError, UnicodeError) as error:
+            raise ValueError(f"The file cannot be read with the `encoding` {encoding!r}: {error}.") from None
     # The library's own ranking is made for prose: it takes a run of ≤ and µ for noise, and prefers their mojibake.
-    matches = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=math.inf)
+    matches = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
     match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise ValueError(
-            f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}; "
-            "save it as CSV in UTF-8 or as xlsx, or give its `encoding`."
+            "The file is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV in UTF-8, or give its `encoding`."
         )
-    utf8 = content if match.encoding == "utf_8" else str(match).encode()
-    return utf8.removeprefix(codecs.BOM_UTF8), match.encoding
+    return content if match.encoding == "utf_8" else str(match).encode(), match.encoding
 
 
 def _detect_separator(content: bytes, wanted: Sequence[str], header_line: int | None) -> str:

@@ -1,10 +1,8 @@
 """Observations, and the columns beside them, from a CSV, TSV or xlsx file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple, Self
 
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -16,82 +14,9 @@ from .delimited import read_delimited
 from .frame import to_frame
 from .layouts import Columns
 from .marks import find_decimal
+from .reading import Reading, Table
 from .sheet import Sheet, count_named, find_column, listed
 from .workbook import read_workbook
-
-_SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How a file was taken. `str` gives it in words.
-
-    Attributes
-    ----------
-    columns : tuple of str
-        The columns that made the observations, as the file spells them.
-    header_line : int
-    separator, encoding : str or None
-        None for a workbook. A file of one column has no separator.
-    sheet : str or None
-    decimal : str
-    convention : str or None
-    dropped : tuple of int
-        The lines that ``missing="drop"`` left out.
-    notes : tuple of str
-        Remarks on other columns, such as one of numbers that a single word keeps as text.
-    """
-
-    columns: tuple[str, ...]
-    header_line: int
-    separator: str | None
-    encoding: str | None
-    sheet: str | None
-    decimal: str
-    convention: str | None = None
-    dropped: tuple[int, ...] = ()
-    notes: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        dropped = ", ".join([f"line {line}" for line in self.dropped[:5]] + ["…"] * (len(self.dropped) > 5))
-        facts = [
-            f"Header in line {self.header_line}" + (f" of sheet {self.sheet!r}" if self.sheet else ""),
-            self.separator and f"separated by {_SEPARATOR_NAMES.get(self.separator, repr(self.separator))}",
-            f"decimal {'point' if self.decimal == '.' else 'comma'}",
-            self.convention and f"{self.convention} convention",
-            dropped and f"{len(self.dropped):,} dropped as missing ({dropped})",
-        ]
-        return "\n".join(["; ".join(filter(None, facts)) + ".", *self.notes])
-
-
-class _Pair(NamedTuple):
-    data: Intervals | FuzzyIntervals
-    others: pd.DataFrame
-
-
-class Table(_Pair):
-    """The pair `data, others` that `read_table` returns, and its `reading`.
-
-    The index of `others` is each row's line in the file.
-    """
-
-    _reading: Reading
-
-    def __new__(cls, data: Intervals | FuzzyIntervals, others: pd.DataFrame, reading: Reading) -> Self:
-        table = super().__new__(cls, data, others)
-        table._reading = reading
-        return table
-
-    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
-        return type(self), (*self, self._reading)
-
-    def __repr__(self) -> str:
-        return f"Table({self.data!r}, others={list(self.others.columns)})"
-
-    @property
-    def reading(self) -> Reading:
-        """How the file was taken."""
-        return self._reading
 
 
 def read_table(
@@ -151,8 +76,8 @@ def read_table(
     """
     names = _observation_names(column, lower, upper, fuzzy, qualifier, detection_limit, convention)
     extras = [name for name in (qualifier, weights, detection_limit) if isinstance(name, str)]
-    if weights is not None and not isinstance(weights, str):
-        raise TypeError("`weights` names a column of the file; for counts of your own, use `with_weights` on the data.")
+    if not all(isinstance(name, str | None) for name in (qualifier, weights)):
+        raise TypeError("`qualifier` and `weights` name columns; for counts of your own, use `with_weights`.")
     found = _open(path, names + extras, decimal, separator, encoding, header_line, sheet)
     names = names or [_only_column(found, extras)]
     at = {name: found.names.index(find_column(found.names, name)) for name in names + extras}
@@ -223,6 +148,8 @@ def _open(
     check_choice("decimal", decimal, None, ".", ",")
     if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
         raise ValueError(f"`separator` is {separator!r}; give one character, such as ';' or a tab.")
+    if header_line is not None and not (isinstance(header_line, int) and header_line >= 1):
+        raise ValueError(f"`header_line` is {header_line!r}; give the number of a line, counting from 1.")
     content = Path(path).expanduser().read_bytes()
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError("The file is an old or password-protected workbook; save it as plain xlsx or as CSV.")

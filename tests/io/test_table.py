@@ -223,6 +223,8 @@ X, TWO, THREE = {"column": "x"}, {"lower": "x", "upper": "y"}, {"fuzzy": list("x
         ("x\n1\n", {"separator": "tab"}, "one character"),
         ("x\n1\n", {"encoding": "nonesuch"}, "unknown"),
         ("x\n1\n", {"sheet": "a"}, "not a workbook"),
+        ("x\n1\n", {"header_line": 0}, "counting from 1"),
+        ("é\n1\n", {"encoding": "ascii"}, "cannot be read"),
         ("x\n1\n", {"header_line": 9}, "line 9"),
     ],
     ids=lambda value: ascii(value)[:25],

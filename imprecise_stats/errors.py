@@ -11,11 +11,22 @@ class NoEstimateError(ValueError):
     ----------
     common : tuple of float or None
         The (low, high) that all rows share, where that is the cause.
+    reached : dict or None
+        Where a search ran off, the parameters at which it was stopped. They are evidence, and no estimate.
+    unbounded : bool
+        Whether the criterion grows without bound beyond `reached`, or only nears a limit.
     """
 
-    def __init__(self, message: str, *, common: tuple[float, float] | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        common: tuple[float, float] | None = None,
+        reached: dict[str, float] | None = None,
+        unbounded: bool = False,
+    ) -> None:
         super().__init__(message)
-        self.common = common
+        self.common, self.reached, self.unbounded = common, reached, unbounded
 
 
 class ConvergenceError(RuntimeError):

@@ -13,7 +13,7 @@ from ..likelihood.rows import cut_count
 from ..solvers import newton, simplex
 from ..solvers.solution import Solution
 from .problem import Estimate, Problem
-from .runaway import refusal
+from .runaway import Outcome, best_of, refusal
 from .starts import tuned_starts
 
 #: Each subsample is every 13th row: a prime, so that it seldom falls in step with a pattern in the rows.
@@ -22,16 +22,13 @@ LARGE = 5000
 
 
 def climb(problem: Problem, starts: list[Params] | None = None) -> Estimate:
-    found: list[Estimate] = []
-    failures: list[Exception] = []
+    outcomes: list[Outcome] = []
     for start in starts or _starts(problem):
         try:
-            found.append(_from(problem, start))
+            outcomes.append(_from(problem, start))
         except (NoEstimateError, ConvergenceError) as failure:
-            failures.append(failure)
-    if not found:
-        raise min(failures, key=lambda failure: isinstance(failure, ConvergenceError))
-    return max(found, key=lambda estimate: estimate.value)
+            outcomes.append(failure)
+    return best_of(problem, outcomes)
 
 
 def _starts(problem: Problem) -> list[Params]:

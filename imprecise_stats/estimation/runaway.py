@@ -3,11 +3,31 @@
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import NoEstimateError
+from ..errors import ConvergenceError, NoEstimateError
 from ..families.law import Law
 from ..likelihood.objective import Objective
 from .existence import collapse, shared
-from .problem import Problem
+from .problem import Estimate, Problem
+
+
+Outcome = Estimate | NoEstimateError | ConvergenceError
+
+
+def best_of(problem: Problem, outcomes: list[Outcome]) -> Estimate:
+    """The highest interior maximum among the outcomes of several starts.
+
+    A collapse onto a few rows is always on offer to a heavy-tailed law, and is passed over. But a start that climbed
+    higher towards a proper law, as a t does towards the normal, shows the interior maxima to be false summits.
+    """
+    found = [outcome for outcome in outcomes if isinstance(outcome, Estimate)]
+    if len(found) == len(outcomes):
+        return max(found, key=lambda estimate: estimate.value)
+    refusals = [outcome for outcome in outcomes if isinstance(outcome, NoEstimateError)]
+    limits = [(problem.evaluate(error.reached), error) for error in refusals if error.reached and not error.unbounded]
+    value, error = max(limits, key=lambda limit: limit[0], default=(-np.inf, None))
+    if found and (best := max(found, key=lambda estimate: estimate.value)).value >= value:
+        return best
+    raise error or next(outcome for outcome in [*refusals, *outcomes] if isinstance(outcome, Exception))
 
 
 def refusal(problem: Problem, objective: Objective, theta: Floats, origin: Floats | None = None) -> NoEstimateError:
@@ -24,18 +44,29 @@ def refusal(problem: Problem, objective: Objective, theta: Floats, origin: Float
     if not family.predictors and (common := shared(problem)):
         return collapse(problem, common)
     moves = _moves(law, origin, theta)
+    if family.tuned and not family.tuned.standard.regular and moves.get(family.spread or "") == "shrinks":
+        return NoEstimateError(
+            f"The {problem.method} fit of {family.name} collapses onto rows that share a value, at little cost to the "
+            f"others in its heavy tails: it only improves as {family.spread} shrinks to 0. Hold df higher with `fixed`, "
+            "or choose another method.",
+            reached=law.params(theta),
+            unbounded=True,
+        )
     remedy = "use the normal family, which is the limit, " if moves == {"df": "grows"} and family.name == "t" else ""
     return NoEstimateError(
         f"The {problem.method} criterion of {family.name} has no maximum for these rows: it does not fall as "
         f"{' and '.join(f'{name} {way}' for name, way in moves.items())} without limit. Hold {next(iter(moves))} with "
-        f"`fixed`, {remedy}or choose another family."
+        f"`fixed`, {remedy}or choose another family.",
+        reached=law.params(theta),
     )
 
 
-def unbounded(problem: Problem) -> NoEstimateError:
+def unbounded(problem: Problem, reached: dict[str, float]) -> NoEstimateError:
     return NoEstimateError(
         f"The density of {problem.family.name} can be made infinite within a row, so the {problem.method} criterion is "
-        "unbounded, and no start led to an interior maximum. Hold a parameter with `fixed`, or choose another method."
+        "unbounded, and no start led to an interior maximum. Hold a parameter with `fixed`, or choose another method.",
+        reached=reached,
+        unbounded=True,
     )
 
 

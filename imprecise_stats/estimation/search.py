@@ -16,7 +16,7 @@ from ..families.links import Segment
 from ..families.shapes import shapes_of
 from ..solvers import newton, simplex
 from .problem import Estimate, Problem
-from .runaway import refusal, unbounded
+from .runaway import Outcome, best_of, refusal, unbounded
 from .starts import generic_starts, match_quantiles, required_range, rough_quantiles
 
 SUBSAMPLE = 1000
@@ -37,22 +37,23 @@ def search(problem: Problem, starts: list[Params] | None = None) -> Estimate:
     shapes = sum(name not in ("loc", "scale") for name in family.free)
     hills = [_Hill(problem, start) for start in starts or generic_starts(problem, 1 + 2 * shapes)]
     peaks = sorted(((hill.ascend(), hill) for hill in hills), key=lambda entry: -entry[0].value)
-    failures = []
+    outcomes: list[Outcome] = []
     for at, (peak, hill) in enumerate(peaks):
-        if peak.value == -math.inf or (at and abs(peak.value - peaks[at - 1][0].value) < 1e-3 and not peak.certain):
+        repeated = at and abs(peak.value - peaks[at - 1][0].value) < 1e-3 and not peak.certain
+        if peak.value == -math.inf or repeated:
             continue
         try:
-            return hill.settle(peak)
+            return best_of(problem, [*outcomes, hill.settle(peak)])
         except (NoEstimateError, ConvergenceError) as failure:
-            failures.append(failure)
-    raise (
-        failures[0]
-        if failures
-        else NoEstimateError(
-            f"No parameters of {family.name} were found that give every row a positive {problem.method} likelihood: its "
-            "density is 0 somewhere that the rows require. Check the rows against its support, or choose another family."
+            outcomes.append(failure)
+            if isinstance(failure, NoEstimateError) and not failure.unbounded:
+                break  # The lower peaks cannot be the maximum.
+    if not outcomes:
+        raise NoEstimateError(
+            f"No parameters of {family.name} were found that give every row a positive {problem.method} likelihood: "
+            "its density is 0 somewhere that the rows require. Check them against its support, or try another family."
         )
-    )
+    return best_of(problem, outcomes)
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ class _Hill:
             found = simplex.search(self.height, theta, self.law.unit, size=0.05)
             theta = self.feasible(found.theta)
             if found.value == math.inf or self._spike(theta, found.value):
-                raise unbounded(self.problem)
+                raise unbounded(self.problem, self.law.params(theta))
             if self.law.lost(theta * 1.08):
                 raise refusal(self.problem, self.objective, theta)
             farther, value = self._push(theta)
@@ -142,6 +143,8 @@ class _Hill:
 
     def _spike(self, theta: Floats, value: float) -> bool:
         """Whether the criterion drops at once on both sides: a value has been caught on a pole of the density."""
+        if self.problem.method != "optimistic" and not self.problem.sample.points.any():
+            return False
         sides = (
             (self.height(theta + step), self.height(theta - step)) for step in 1e-8 * np.diag(self.law.unit(theta))
         )

@@ -45,7 +45,7 @@ def maximum(problem: Problem, start: Params | None = None) -> Estimate:
         return _held(problem)
     # Fuzzy intervals by quadrature: refine the cuts where the estimate needs them, until it stops moving.
     estimate, tolerance = route(problem.on(replace(problem.sample, rule=GAUSS)), starts), 1e-3
-    while tolerance > 1e-11:
+    while tolerance > 1e-15:
         coarse, finer = estimate, estimate.problem.discretised(estimate.params, tolerance)
         tolerance /= 16
         if finer is not coarse.problem:

@@ -23,16 +23,18 @@ def tuned_starts(problem: Problem) -> list[Params]:
     centre, radius, weight = _midpoints(problem, sample)
     spread = _Moments(problem, centre, radius, weight)
     shapes = tuned.standard.guesses(spread.mean, spread.variance)
-    starts = [spread.params(guess) for guess in shapes[: 1 if all(n in family.fixed for n in tuned.shapes) else None]]
+    starts = [spread.params(guess) for guess in shapes[: None if set(tuned.shapes) & set(family.free) else 1]]
     if problem.method == "optimistic" and not problem.concave and tuned.axis is not LINEAR:
-        # The density peaks ever higher towards an end of the support, so the ends of the rows attract a fit of their own.
-        for side in (-1, 1) if tuned.poles[1] else (-1,):
+        # The density peaks ever higher towards an end of the support, so the rows' ends attract fits of their own.
+        for side in (-1, 1):
             ends = _Moments(problem, centre + side * radius, 0 * radius, weight)
-            starts.append(ends.params(tuned.standard.guesses(ends.mean, ends.variance)[0]))
+            narrowing = 1.0 if side < 0 or tuned.poles[1] else 0.2
+            guess = tuned.standard.guesses(ends.mean, ends.variance * narrowing)[0]
+            starts.append(ends.params(guess, narrowing=narrowing))
     if not tuned.standard.regular or (problem.method == "censored" and sample.inner is None and not sample.plain):
         # Heavy tails and mixtures let a narrow fit settle on any cluster.
         quartiles = np.quantile(spread.residual, [0.2, 0.5, 0.8], weights=weight, method="inverted_cdf")
-        narrowing = max((quartiles[2] - quartiles[0]) ** 2 / (16 * spread.variance), 1e-12)
+        narrowing = (quartiles[2] - quartiles[0]) ** 2 / (16 * spread.variance) or 0.01
         for shift in quartiles if sample.design is None else [0.0]:
             guess = tuned.standard.guesses(spread.mean + shift, spread.variance * narrowing)[-2:][0]
             starts.append(spread.params(guess, shift, narrowing))
@@ -147,13 +149,13 @@ def generic_starts(problem: Problem, count: int) -> list[Params]:
 
 def rough_quantiles(problem: Problem, params: Params) -> Floats:
     standard = ScipyStandard(problem.family.scipy, tuple(params[name] for name in problem.family.names[:-2]))
-    return params["loc"] + params["scale"] * standard.rough_quantiles(_LEVELS)
+    return params["loc"] + params["scale"] * standard.survey.quantiles(_LEVELS)
 
 
 def match_quantiles(problem: Problem, shapes: tuple[float, ...], quantiles: Floats) -> Params:
     """These shapes, with the free location and scale set so that the law has about these quantiles."""
     family = problem.family
-    z = ScipyStandard(family.scipy, shapes).rough_quantiles(_LEVELS)
+    z = ScipyStandard(family.scipy, shapes).survey.quantiles(_LEVELS)
     scale = np.ptp(quantiles) / np.ptp(z)
     if "loc" in family.fixed:
         scale = np.abs(quantiles - family.fixed["loc"])[1:-1].sum() / np.abs(z)[1:-1].sum() or scale

@@ -20,12 +20,9 @@ from .family import Family
 from .generic import ScipyStandard
 from .links import Affine, Exponential, Link
 from .shapes import shapes_of
-from .standard import Standard
+from .standard import Analytic, Standard
 
 Params = Mapping[str, float]
-
-#: A spread this many e-folds from the guess has run off to 0 or infinity.
-SPREAD_LIMIT = 28.0
 
 
 @dataclass(slots=True)
@@ -195,7 +192,7 @@ class TunedLaw(Law):
 
     def lost(self, theta: Floats) -> bool:
         tau, *shapes = self._full(theta)[self._count :].tolist()
-        if not tau > 0 or abs(math.log(tau / self._tau)) > SPREAD_LIMIT:
+        if not tau > 0 or abs(math.log(tau / self._tau)) > self._kind.spread_limit:
             return True
         return any(abs(shape) > self._kind.shape_limit for shape in shapes)
 
@@ -212,7 +209,9 @@ class GenericLaw(Law):
         links |= {"loc": Affine(self.offset, self.spread), "scale": Exponential(self.spread)}
         self.links = {name: links[name] for name in family.free}
         self.start = np.array([link.coordinate(guess[name]) for name, link in self.links.items()])
-        self._limits = np.array([{"loc": 1e12, "scale": SPREAD_LIMIT}.get(n, self.SHAPE_LIMIT) for n in self.links])
+        self._limits = np.array(
+            [{"loc": 1e12, "scale": Analytic.spread_limit}.get(n, self.SHAPE_LIMIT) for n in self.links]
+        )
         self._standard = lru_cache(16)(partial(ScipyStandard, family.scipy))
 
     def local(self, theta: Floats, design: Floats | None = None) -> NumericalLocal:

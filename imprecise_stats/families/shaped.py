@@ -11,6 +11,8 @@ from .standard import Analytic
 
 class Student(Analytic):
     regular = False
+    # Heavy tails let the fit collapse onto a cluster, which has to be seen before rounding halts it.
+    spread_limit = 16.0
     # Past a million degrees of freedom no sample tells the law from a normal one.
     shape_limit = 14.0
 

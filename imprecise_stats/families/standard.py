@@ -80,6 +80,8 @@ class Analytic(Standard):
     shape_unit = 1.0
     #: Whether a stationary point of a weighted fit to exact values is that fit's global maximum.
     regular: ClassVar[bool] = True
+    #: A spread this many e-folds from the guess has run off to 0 or infinity.
+    spread_limit: ClassVar[float] = 28.0
     #: Beyond this the logarithm of a shape counts as having run off to infinity.
     shape_limit: ClassVar[float] = 28.0
 

@@ -71,7 +71,7 @@ def _resample(problem: Problem, params: Params, size: int, rng: np.random.Genera
         if fits[at] is None:
             try:
                 resampled = replace(problem, sample=replace(sample, weight=weight).counted())
-                fits[at] = solve(resampled, params if problem.concave else None).params
+                fits[at] = solve(resampled, params).params
             except (NoEstimateError, ConvergenceError):
                 pass
     return fits

@@ -165,7 +165,8 @@ class Profile:
         if level <= 0 or self.error == 0:
             return self.centre
         point, found = self._solve(lambda point: statistic(self.summit, point, side), level, side, 1e-4)
-        return found if point else side * math.inf
+        # A search that ends against a pole of the quantity, as where a mean ceases to exist, has found no limit.
+        return found if point and np.isfinite(self.quantity.expand(point.theta)[1]).all() else side * math.inf
 
     def drop(self, working: float) -> float:
         """How far the criterion falls when the quantity is held at this working value."""

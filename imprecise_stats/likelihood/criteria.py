@@ -164,8 +164,16 @@ class Censored(Criterion):
 
     def cusps(self, rows: Rows) -> tuple[Floats, float]:
         # Inside a mixture a cusp has no fixed weight, so the solver is told only of those that stand alone.
-        alone = rows.point if rows.mass is None else rows.point & (rows.mass == 1)
-        return np.where(alone, rows.lower, np.inf)[None], 1.0
+        alone = np.isfinite(centre := (rows.lower + rows.upper) / 2) & (True if rows.mass is None else rows.mass == 1)
+        return np.where(alone, centre, np.inf)[None], 1.0
+
+    def _cusp_slacks(self, local: Local, rows: Rows, order: int) -> Floats | None:
+        """Seen from outside, a narrow interval is as good as a point. Inside one the term is smooth."""
+        slacks = super()._cusp_slacks(local, rows, order)
+        if slacks is not None:
+            reach = local.tau * (rows.upper - rows.lower) / 2
+            slacks[(np.abs(slacks) < reach) | (reach > 0.15)] = np.inf
+        return slacks
 
     def observations(self, local: Local, rows: Rows, jet: Floats, order: int) -> Floats:
         if rows.starts is not None and rows.mass is not None:

@@ -93,6 +93,9 @@ def _log_between(local: Local, low: Floats, high: Floats) -> tuple[Floats, Indic
             tail = log_tail(near[some])
             fall[side] = drop = np.where(tail == -np.inf, -np.inf, log_tail(far[some]) - tail)
             value[some] = tail + np.log(-np.expm1(drop))
+    if standard.cusp:
+        # Quadrature across a cusp is worse than the difference, until that has few digits left.
+        fall[(low[small] < 0) & (high[small] > 0) & (fall < -1e-10)] = -1
     short = high[small] - low[small] < (standard.deviation if isinstance(standard, Analytic) else 0.1)
     return value, small[~(fall < np.where(short, -1e-2, -1e-6))]
 

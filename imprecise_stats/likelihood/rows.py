@@ -111,6 +111,7 @@ def place(sample: Sample, law: Law, ids: Indices | slice) -> Rows:
     return rows
 
 
+@np.errstate(all="ignore")
 def place_ends(
     law: Law, ends: Ends, design: Floats | None = None, point: Mask | None = None, inner: Ends | None = None
 ) -> Rows:

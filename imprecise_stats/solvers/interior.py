@@ -33,6 +33,7 @@ def minimise(problem: Quadratic, guess: Floats) -> tuple[Floats, Floats]:
     # The residual is the difference of two positive parts, each complementary to the room that u has on its side.
     size = np.abs(slack).mean() + 1e-9
     parts = np.maximum(-_SIDES * slack, 0) + size
+    ridge = 1e-15 * np.eye(len(gradient))
     for _ in range(60):
         room = 1 + _SIDES * u
         products, ratios = parts * room, parts / room
@@ -44,11 +45,9 @@ def minimise(problem: Quadratic, guess: Floats) -> tuple[Floats, Floats]:
             if centre < 1e-15 * (size + np.abs(residual).mean()):
                 break
         pulled = weighted * stiffness
-        inverse = (
-            np.linalg.pinv(curvature + pulled @ slope, 1e-17)
-            if centre < 1e-9 * size
-            else np.linalg.inv(curvature + pulled @ slope)
-        )
+        system = curvature + pulled @ slope
+        # Once a kink's stiffness has swamped the curvature, only this ridge keeps the system regular.
+        inverse = np.linalg.inv(system + ridge * system.trace())
         balance, target = gradient - curvature @ step - weighted @ u, np.zeros_like(parts)
         # Mehrotra: a trial step towards no complementarity at all tells how much to ask for, and what to correct.
         for corrected in (False, True):

@@ -17,6 +17,8 @@ from .measures.possibility import PossibilityDistribution as PossibilityDistribu
 from .models.distribution import ImpreciseDistribution as ImpreciseDistribution
 from .models.distribution import fit as fit
 from .models.regression import ImpreciseRegression as ImpreciseRegression
+from .plots.data import plot_data as plot_data
+from .plots.fits import plot_fits as plot_fits
 from .reconciliation import reconcile as reconcile
 from .studies.families import compare as compare
 from .studies.solvers import compare_solvers as compare_solvers

@@ -16,6 +16,9 @@ from .lattice import Lattice
 TOLERANCE = 1e-12
 # Sets that the model almost never visits have no curvature; this bounds their relative steps.
 DAMPING = 1e-8
+# A set may fall this share below a subset until the fit ends. Without it, variables on very different scales leave a
+# feasible region thinner than rounding.
+SLACK = 1e-10
 
 
 class Point(NamedTuple):
@@ -108,7 +111,7 @@ class CapacitySolver:
         while True:
             # No singleton may lose more than nine tenths of its value in one step.
             rows = np.vstack([np.eye(d, len(free)), self._basis[self._larger[imposed]]])
-            rows[d:] -= self._basis[self._smaller[imposed]]
+            rows[d:] -= (1 - SLACK) * self._basis[self._smaller[imposed]]
             needed = -rows @ (free + newton)
             needed[:d] += free[:d] / 10
             correction, multipliers = _least_distance(rows @ inverse.T, needed)
@@ -117,7 +120,7 @@ class CapacitySolver:
             larger, smaller = values[self._larger], values[self._smaller]
             fall = (smaller - larger) / (np.abs(smaller) + np.abs(larger))
             fall[imposed] = 0
-            if not len(broken := np.flatnonzero(fall > 1e-13)):
+            if not len(broken := np.flatnonzero(fall > SLACK)):
                 self._binding = imposed[multipliers[d:] > 0]
                 return np.asarray(step)
             imposed = np.r_[imposed, broken[np.argsort(-fall[broken])[: 2 * len(free)]]]

@@ -1,10 +1,151 @@
-"""Which solver takes a problem."""
+"""Which solvers take a problem, and what the named ones share: the refusals, the limits of shapes, and the levels."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import ConvergenceError
+from ..families.law import Params
+from ..families.shapes import shapes_of, trial_shapes
+from ..likelihood.levels import GAUSS
+from ..solvers.conic import FORMS
+from . import existence, selectable
+from .climb import _middle
+from .mean_likelihood import solve_mean
 from .problem import Estimate, Problem
 from .solve import solve
 
+Route = Callable[[Problem, Params | None], Estimate]
+
+
+class Solver(NamedTuple):
+    route: Route
+    applies: Callable[[Problem], bool]
+    #: What it applies to, in words.
+    scope: str
+    #: The most intervals that it takes.
+    limit: float = np.inf
+    #: Whether it needs cuts in place of whole fuzzy intervals.
+    by_cuts: bool = True
+
+
+def _real_shapes(problem: Problem) -> bool:
+    family = problem.family
+    return bool(family.tuned) or not any(shape.whole and shape.name in family.free for shape in shapes_of(family.scipy))
+
+
+def _still_support(problem: Problem) -> bool:
+    """Whether no free parameter moves an end of the support, which EM could draw in but never push out."""
+    family = problem.family
+    if family.tuned:
+        return True
+    ends = np.array([family.scipy.support(*shapes) for shapes in trial_shapes(family.scipy, family.fixed)])
+    return bool((np.isfinite(ends) == np.isfinite(family.limits)).all())
+
+
+def _conic(problem: Problem) -> bool:
+    if problem.method == "robust":
+        return problem.family.tuned is not None and problem.family.name in FORMS
+    return problem.method == "optimistic" and problem.normal
+
+
+SOLVERS = {
+    "bisection": Solver(
+        selectable.by_bisection,
+        lambda problem: problem.method == "robust" and problem.normal and not problem.family.predictors,
+        "the robust fit of a normal distribution",
+        by_cuts=False,
+    ),
+    "scenarios": Solver(
+        selectable.by_scenarios,
+        lambda problem: problem.method == "robust" and _real_shapes(problem),
+        "robust fits of unimodal families with no whole-number shape free",
+        200_000,
+    ),
+    "em": Solver(
+        selectable.by_em,
+        lambda problem: problem.method == "censored" and not problem.sample.window and _still_support(problem),
+        "censored fits with no truncation and no end of the support that moves",
+        50_000,
+        by_cuts=False,
+    ),
+    "cvxpy": Solver(
+        selectable.by_cvxpy, _conic, f"the optimistic fit of norm and robust fits of {', '.join(FORMS)}", 200_000
+    ),
+}
+#: For comparisons only, so `fit` does not offer it.
+ENUMERATION = Solver(
+    selectable.by_enumeration,
+    lambda problem: SOLVERS["scenarios"].applies(problem) and problem.sample.inner is None,
+    "robust fits",
+    16,
+)
+
+
+def takes(solver: Solver, problem: Problem) -> bool:
+    return solver.applies(problem) and len(problem.sample.merged().lower) <= solver.limit
+
 
 def solve_with(problem: Problem, solver: str) -> Estimate:
-    if solver != "auto":
-        raise ValueError(f"The solver {solver!r} does not apply here; use 'auto'.")
-    return solve(problem)
+    """The estimate by the solver that the user named."""
+    if solver == "auto":
+        return solve(problem)
+    chosen = SOLVERS.get(solver) if isinstance(solver, str) else None
+    if chosen is None or not takes(chosen, problem):
+        usable = ", ".join(map(repr, ["auto", *(name for name, entry in SOLVERS.items() if takes(entry, problem))]))
+        if chosen is None:
+            reason = f"There is no solver {solver!r}"
+        elif chosen.applies(problem):
+            reason = f"The solver {solver!r} takes up to {chosen.limit:,} intervals, not {len(problem.sample.lower):,}"
+        else:
+            reason = f"The solver {solver!r} does not apply here: it is for {chosen.scope}"
+        raise ValueError(f"{reason}. For this {problem.method} fit of {problem.family.name}, use one of {usable}.")
+    # Some problems are found to have no answer only on the way to it. The default finds those; its answer is not used.
+    with suppress(ConvergenceError):
+        solve(problem)
+    return replace(run(chosen, problem), solver=solver)
+
+
+@np.errstate(all="ignore")
+def run(solver: Solver, problem: Problem, start: Params | None = None) -> Estimate:
+    """The estimate of a problem that has one."""
+    if problem.mean_likelihood:
+        return solve_mean(problem, lambda pooled, near: run(solver, pooled, near))
+    at_edge, family, tuned = existence.check(problem), problem.family, problem.family.tuned
+    problem = problem.on(problem.sample.merged())
+    estimate = _over_levels(solver, problem, start)
+    if not tuned:
+        return estimate
+    # A row that reaches an end of the support forbids shapes above 1. The criterion is concave, so a shape that would
+    # pass that limit rests on it. In a regression the shape is 1 / sigma.
+    poles = {side: "sigma" if family.predictors else tuned.poles[side] for side in at_edge}
+    limited = {name: at_edge[side] for side, name in poles.items() if name and name in family.free}
+    if any(estimate.params[name] ** (-1 if family.predictors else 1) > 1 for name in limited):
+        if len(limited) > 1:
+            raise ConvergenceError("Rows at both ends of the support limit both shapes. Use solver='auto'.")
+        estimate = _over_levels(solver, replace(problem, family=family.holding(dict.fromkeys(limited, 1.0))), None)
+    if "loc" in family.free and not family.predictors and (tuned.standard.cusp or problem.method == "optimistic"):
+        objective = estimate.problem.objective(estimate.params)
+        middle = _middle(problem, objective, objective.law.start, np.eye(len(family.free))[0])
+        estimate = replace(estimate, params=objective.law.params(middle))
+    return replace(estimate, limited=limited)
+
+
+def _over_levels(solver: Solver, problem: Problem, start: Params | None) -> Estimate:
+    """For whole fuzzy intervals, solve on cuts and split them where the estimate needs it, until it stops moving."""
+    if not problem.family.free:
+        return solve(problem)
+    if problem.sample.inner is None or not solver.by_cuts:
+        return solver.route(problem, start)
+    finest, near = (1e-13, 1e-7) if problem.normal else (1e-7, 2e-5)
+    estimate = solver.route(problem.on(replace(problem.sample, rule=GAUSS)), start)
+    for tolerance in np.maximum(10.0 ** -np.arange(4, 40, 3), finest):
+        coarse, finer = estimate, estimate.problem.discretised(estimate.params, tolerance)
+        if finer is not coarse.problem:
+            estimate = solver.route(finer, coarse.params)
+        if tolerance == finest and selectable.distance(problem, coarse.params, estimate.params, rounded=True) < near:
+            return estimate
+    raise ConvergenceError("The cuts did not settle for this solver. Give `cuts`, or use solver='auto'.")

@@ -9,6 +9,7 @@ from ..data.base import ImpreciseData
 from ..data.fuzzy import FuzzyIntervals
 from ..errors import NoEstimateError, name_rows
 from ..families.axes import LINEAR
+from ..likelihood.sample import Sample
 from ..solvers import polytope
 from ..solvers.maxmin_line import maxmin_line, telling_rows
 from .design import check_separation
@@ -37,6 +38,17 @@ class Lines:
             return None
         lower, upper = (np.broadcast_to(end[:, None] / self._unit, (len(end), 2)) for end in (self.lower, self.upper))
         return maxmin_line(self._whitened, np.arange(2.0), lower, upper, telling_rows(self._whitened), False).point
+
+    def scattered(self) -> bool:
+        """A quick proof, where it succeeds, that no line passes through every interval.
+
+        The least-squares residuals e of the midpoints are orthogonal to every line, so one inside needs Σe² ≤ Σ|e|r.
+        """
+        closed = (self.lower > -np.inf) & (self.upper < np.inf)
+        design, radius = self._whitened[closed], (self.upper[closed] - self.lower[closed]) / 2
+        centre = self.lower[closed] + radius
+        errors = np.abs(centre - design @ np.linalg.lstsq(design, centre)[0])
+        return bool(errors @ (errors - radius - 1e-6 * np.abs(centre).max(initial=0)) > 0)
 
     def consistent_range(self, inside: Floats, rows: Floats) -> Floats:
         """The least and the greatest of each row times β, over the lines through every interval."""
@@ -118,6 +130,25 @@ class Lines:
         size = float(nearest.max(where=nearest < np.inf, initial=0) + np.abs(self.offset).max()) + self.axis.tilt
         narrowest = float(width.min(where=width > 0, initial=size or np.inf))
         return max(narrowest, 1e-4 * size) if narrowest < np.inf else 1.0
+
+
+def check_spread(problem: Problem) -> None:
+    """Refuse an optimistic or censored fit that has a free sigma and a line through all its innermost intervals."""
+    sample, family = problem.sample, problem.family
+    if problem.method == "robust" or family.spread not in family.free:
+        return
+    assert sample.design is not None
+    # A line through all the rows passes through a few of them, and the few nearly always rule it out.
+    count = len(sample.lower)
+    for pieces in (slice(None, None, count // (20 * len(family.free)) + 1), slice(None)):
+        design = sample.design[pieces if sample.owner is None else sample.owner[pieces]]
+        lines = Lines(problem.on(Sample(problem.narrowest[0][pieces], problem.narrowest[1][pieces], design=design)))
+        if lines.scattered() or lines.through_all() is None:
+            return
+    raise NoEstimateError(
+        f"A line passes through every interval, so the {problem.method} fit only improves as sigma shrinks to 0. "
+        "See `consistent_models()` for all such lines; or hold sigma with `fixed`, or use the robust method."
+    )
 
 
 def _distinct(rows: Floats, limited: bool) -> tuple[Indices, Indices]:

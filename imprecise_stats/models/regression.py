@@ -14,7 +14,7 @@ from ..data.evidential import EvidentialIntervals
 from ..data.fuzzy import FuzzyIntervals
 from ..data.notation import check_choice
 from ..estimation.dispatch import solve_with
-from ..estimation.lines import Lines
+from ..estimation.lines import Lines, check_spread
 from ..estimation.problem import Problem
 from ..families.family import Family
 from ..results.lines import ConsistentModels, ConstraintFit, LeastSquaresRange
@@ -190,7 +190,9 @@ class ImpreciseRegression:
         if fuzzy == "mean_likelihood":
             raise ValueError("fuzzy='mean_likelihood' is for distributions only; use 'average' or 'aumann'.")
         problem = self._pose(self.endog, method, fuzzy=fuzzy, cuts=cuts, truncation=truncation)
-        return RegressionResults(self, self.endog, problem, solve_with(problem, solver))
+        estimate = solve_with(problem, solver)
+        check_spread(problem)
+        return RegressionResults(self, self.endog, problem, estimate)
 
     def consistent_models(self, alpha: float = 0.0) -> ConsistentModels | None:
         """All the lines that pass through every interval, or None if there are none.

@@ -55,3 +55,36 @@ class DistributionResults(Results):
     def gof(self) -> GoodnessOfFit:
         """The G² test of a censored fit to disjoint brackets. For other data it raises `ValueError`, with the reason."""
         return g_test(self.data, self.estimate)
+
+    def plot(
+        self,
+        kind: str = "cdf",
+        ax: Any = None,
+        *,
+        name: str | None = None,
+        log: bool | None = None,
+        xlabel: str = "Value",
+    ) -> Any:
+        """Draw the fit on `ax`, and return that. To draw several fits together, use `plot_fits`.
+
+        Parameters
+        ----------
+        kind : {"cdf", "density", "probability", "profile"}
+            The distribution function over the band that the data allow; the density over a histogram; the probability
+            plot; or the lower and upper likelihood along one parameter.
+        ax : matplotlib.axes.Axes, optional
+        name : str, optional
+            The parameter of a profile. By default it is the first free one.
+        log, xlabel : optional
+            As in `plot_data`.
+        """
+        from ..plots.canvas import check_kind
+        from ..plots.fits import KINDS, plot_fits
+        from ..plots.likelihood import plot_profile
+
+        check_kind(kind, (*KINDS, "profile"))
+        if kind == "profile":
+            return plot_profile(self.estimate, self.problem, name or self.family.free[0], ax)
+        if name is not None:
+            raise ValueError("`name` is the parameter of a profile; give kind='profile' with it.")
+        return plot_fits(self, kind, ax, log=log, xlabel=xlabel)

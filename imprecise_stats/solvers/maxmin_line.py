@@ -82,17 +82,16 @@ def _heights(fitted: Floats, lower: list[Floats], upper: list[Floats]) -> Floats
 
 def _decisive(design: Floats, height: Floats, working: Mask) -> Mask:
     """Rows left out that lie lower than the working rows that pin the line in their direction."""
-    live: Mask
-    fresh: Mask
     sizes = np.einsum("ij,ij->i", design, design)
     loose, pinned = sizes.copy(), np.empty((0, design.shape[1]))
-    while (live := loose > 1e-10 * sizes).any():
+    while True:
+        live: Mask = loose > 1e-10 * sizes
         if not (live & working).any():
             return live
         lowest = least(height, live & working, 1)[0]
-        if (fresh := live & ~working & (height < height[lowest] - 1e-7)).any():
+        fresh: Mask = live & ~working & (height < height[lowest] - 1e-7)
+        if fresh.any():
             return fresh
         direction = design[lowest] - pinned @ design[lowest] @ pinned
         pinned = np.vstack([pinned, direction / np.linalg.norm(direction)])
         loose -= np.square(design @ pinned[-1])
-    return live

@@ -1,0 +1,135 @@
+"""The published algorithms and the convex programmes, each as a route from a problem to its estimate."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+
+import numpy as np
+
+from ..errors import ConvergenceError, NoEstimateError
+from ..families.axes import LINEAR
+from ..families.law import Params
+from ..likelihood.rows import cut_count, cuts_of, place
+from ..likelihood.sample import Sample
+from ..solvers import bisection, conic, em, scenarios
+from ..solvers.solution import Solution
+from .problem import Estimate, Problem
+from .solve import maximum
+from .starts import generic_starts, tuned_starts
+
+
+def by_bisection(problem: Problem, start: Params | None) -> Estimate:
+    sample, fixed = problem.sample, problem.family.fixed
+    loc, history = (fixed["loc"], []) if "loc" in fixed else bisection.bisect(sample)
+    spread = bisection.robust_scale(sample, loc)
+    scale = fixed.get("scale", spread)
+    value = -sample.nobs * (math.log(scale * math.sqrt(2 * math.pi)) + (spread / scale) ** 2 / 2)
+    # The loss is convex, so across the last bracket it falls by no more than the larger slope at its ends allows.
+    slope = max((abs(step["derivative"]) for step in history), default=0.0)
+    gap = slope * (history[-1]["b"] - history[-1]["a"]) / (2 * scale**2) if history else 0.0
+    return Estimate(problem, {"loc": loc, "scale": scale}, value, "bisection", gap, history=tuple(history))
+
+
+def by_scenarios(problem: Problem, start: Params | None) -> Estimate:
+    return _best(partial(_over_selections, problem, scenarios.relax), problem, start)
+
+
+def by_enumeration(problem: Problem, start: Params | None) -> Estimate:
+    return _best(partial(_over_selections, problem, lambda ends: (scenarios.enumerate_all(ends), [])), problem, start)
+
+
+def _over_selections(
+    problem: Problem, algorithm: Callable[[scenarios.Ends], tuple[Solution, list[dict[str, float]]]], start: Params
+) -> Estimate:
+    law, family = problem.law(start), problem.family
+    found, history = algorithm(scenarios.Ends(law, place(problem.sample, law, slice(0, cut_count(problem.sample)))))
+    params = law.params(found.theta)
+    if found.status != "maximum":
+        raise ConvergenceError(f"The search over selections stopped short of a maximum, at {params}. Use solver='auto'.")
+    troughs = law.local(found.theta).standard.troughs()
+    if troughs and problem.objective(start).value(found.theta) < found.value - 1e-9 * problem.sample.nobs:
+        raise ConvergenceError(
+            f"{family.name} is not unimodal at {params}, so a worst case lies inside an interval, where no extreme "
+            "selection finds it. Use solver='auto'."
+        )
+    gap = found.gap if problem.concave else math.nan
+    return Estimate(problem, params, found.value, "scenarios", gap, history=_of_free(history, family.fixed))
+
+
+def by_em(problem: Problem, start: Params | None) -> Estimate:
+    def refit(completed: Sample, params: Params) -> Params:
+        return maximum(problem.on(completed), params).params
+
+    def climb(guess: Params) -> Estimate:
+        history = em.iterate(problem.sample, guess, problem.law, refit, partial(distance, problem, rounded=True))
+        params = {name: history[-1][name] for name in problem.family.names}
+        value = problem.evaluate(params)
+        if not abs(value - history[-1]["llf"]) <= 1e-6 * problem.sample.nobs:
+            raise ConvergenceError(f"The E-step's quadrature cannot follow the density at {params}. Use solver='auto'.")
+        return Estimate(problem, params, value, "em", history=_of_free(history, problem.family.fixed))
+
+    return _best(climb, problem, start)
+
+
+def by_cvxpy(problem: Problem, start: Params | None) -> Estimate:
+    sample, family, tuned = problem.sample, problem.family, problem.family.tuned
+    assert tuned
+    (lower, upper), owner, mass = cuts_of(sample, slice(0, cut_count(sample)))
+    weight = np.ones(len(lower)) * (1 if sample.weight is None else sample.weight[owner]) * (1 if mass is None else mass)
+    design = np.ones((len(lower), 1)) if sample.design is None else sample.design[owner]
+    origin = 0.0 if tuned.axis is LINEAR else family.limits[0]
+    # On log y, SciPy's `scale` is exp μ, and the shape is a power of σ.
+    exponential, power = tuned.axis is not LINEAR and not family.predictors, 1 if family.predictors else tuned.power
+    free = np.array([name in family.free for name in family.locations])
+    held = np.array([family.fixed[name] for name in family.locations if name in family.fixed])
+    sigma = None if family.spread in family.free else family.fixed[family.spread] ** power if family.spread else 1.0
+    found = conic.fit(
+        family.name,
+        problem.method == "robust",
+        (lower - origin, upper - origin),
+        weight,
+        design[:, free],
+        design[:, ~free] @ (np.log(held) if exponential else held),
+        sigma,
+    )
+    moving = [name for name in family.locations if name in family.free]
+    values = dict(zip(moving, (np.exp(found.coefficients) if exponential else found.coefficients).tolist(), strict=True))
+    values |= {str(family.spread): found.sigma**power, **family.fixed}
+    return Estimate(problem, {name: values[name] for name in family.names}, found.value, "cvxpy")
+
+
+def distance(problem: Problem, first: Params, second: Params, rounded: bool = False) -> float:
+    """How far two fits differ: the location or the predictions in units of the scale, other parameters relatively.
+
+    With `rounded`, a change of location within the rounding of the data counts as none.
+    """
+    family, design, law = problem.family, problem.sample.design, problem.law(first)
+    moves = {name: link.coordinate(second[name]) - link.coordinate(first[name]) for name, link in law.links.items()}
+    size = abs(law.offset) / law.spread
+    if design is not None:
+        shift = design @ [moves.pop(name, 0.0) for name in family.predictors]
+        moves[family.predictors[0]] = math.sqrt(np.average(shift**2, weights=problem.sample.weight))
+        size = float(np.abs(design).max(0) @ np.abs([first[name] for name in family.predictors])) / law.spread
+    return max(max(map(abs, moves.values())) - rounded * 4e-16 * size, 0.0)
+
+
+def _best(route: Callable[[Params], Estimate], problem: Problem, start: Params | None) -> Estimate:
+    """The best of the maxima that the usual starts lead to."""
+    starts = [start] if start else tuned_starts(problem) if problem.family.tuned else generic_starts(problem, 3)
+    found, failure = [], ConvergenceError("No start was found for this solver. Use solver='auto'.")
+    for guess in starts:
+        try:
+            found.append(route(guess))
+        except ConvergenceError as error:
+            failure = error
+        except NoEstimateError:
+            failure = ConvergenceError("A step of this solver had no maximum. Use solver='auto'.")
+    if not found:
+        raise failure
+    # Of maxima that differ by rounding alone, the first has the history that starts from the plainest guess.
+    top = max(estimate.value for estimate in found)
+    return next(estimate for estimate in found if estimate.value >= top - 1e-10 * problem.sample.nobs)
+
+
+def _of_free(history: Iterable[Mapping[str, float]], fixed: Params) -> tuple[Mapping[str, float], ...]:
+    return tuple({name: value for name, value in step.items() if name not in fixed} for step in history)

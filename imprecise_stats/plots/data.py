@@ -1,0 +1,148 @@
+"""The observations, drawn with no model."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+
+from ..arrays import Floats, Indices
+from ..data.base import ImpreciseData
+from ..data.convert import as_data
+from ..data.evidential import EvidentialIntervals
+from ..data.fuzzy import FuzzyIntervals
+from ..data.intervals import Intervals
+from ..descriptive.epistemic import ecdf
+from ..descriptive.sample import counted, pooled
+from .canvas import INK, SHADE, View, axes, check_kind, finish, spaced, thinned
+
+MOST_BARS, MOST_SHAPES, MOST_BINS = 100, 40, 50
+
+
+def plot_data(
+    data: Any, kind: str | None = None, ax: Axes | None = None, *, log: bool | None = None, xlabel: str = "Value"
+) -> Axes:
+    """Draw the observations alone.
+
+    Parameters
+    ----------
+    data : observations
+    kind : {"intervals", "shapes", "cdf", "density"}, optional
+        A bar for each observation, the default; membership functions, the default for fuzzy data; the band of all the
+        empirical distribution functions that the data allow; or a histogram.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. It is returned.
+    log : bool, optional
+        Whether the axis of values is logarithmic. By default it is for positive data that is very skewed.
+    xlabel : str
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> plot_data(Intervals([None, 2, 5], [0.5, 2, 8]), ax=Figure().subplots()).get_xlabel()
+    'Value'
+    """
+    data = counted(as_data(data))
+    kind = kind or ("shapes" if isinstance(data, FuzzyIntervals) else "intervals")
+    check_kind(kind, DRAWINGS)
+    if kind == "shapes" and not isinstance(data, FuzzyIntervals):
+        raise ValueError(f"Only fuzzy intervals have shapes; for {type(data).__name__} give kind='intervals'.")
+    view, ax = View.of(thinned(pooled(data)), log), axes(ax)
+    view.apply(ax)
+    ylabel = DRAWINGS[kind](ax, data, view)
+    return finish(ax, xlabel, ylabel, {"cdf": "lower right", "density": "best"}.get(kind))
+
+
+def draw_intervals(ax: Axes, data: ImpreciseData, view: View) -> str:
+    """Bars in order of value. An exact value is a dot, and an arrow marks an end that is open or off the plot."""
+    picked, note = _picked(data, MOST_BARS)
+    shown, heights = data[picked], (np.arange(len(picked)) + 0.5) * data.nobs / len(picked) + 0.5
+    thickness = float(np.clip(0.4 * ax.bbox.height * 72 / ax.figure.dpi / len(picked), 0.8, 4))
+    layers: list[tuple[Any, Floats, Any]] = [(shown, heights, 1.0)]
+    if isinstance(shown, FuzzyIntervals):
+        layers = [(shown.cut(level), heights, shade) for level, shade in [(0, 0.25), (0.5, 0.35), (1, 1.0)]]
+    elif isinstance(shown, EvidentialIntervals):
+        layers = [(shown, heights[shown.observation], 0.1 + 0.9 * shown.mass)]
+    for rows, at, shade in layers:
+        colours = np.tile(to_rgba(INK), (len(at), 1))
+        colours[:, 3] = shade
+        low, high = view.clip(rows.lower), view.clip(rows.upper)
+        ax.hlines(at, low, high, colors=colours, linewidths=thickness)
+        # A bar too short to see is a dot too.
+        short = view.forward(high) - view.forward(low) < 0.006 * (view.forward(view.high) - view.forward(view.low))
+        below, above = rows.lower < view.low, rows.upper > view.high
+        for marker, ends, marked in [("o", low, short & ~below & ~above), ("<", low, below), (">", high, above)]:
+            size = (thickness + (1.5 if marker == "o" else 3)) ** 2
+            ax.scatter(ends[marked], at[marked], size, colours[marked], marker=marker, linewidths=0, clip_on=False)
+    ax.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+    ax.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    return f"Observations in order{note}"
+
+
+def draw_shapes(ax: Axes, data: Any, view: View) -> str:
+    picked, note = _picked(data, MOST_SHAPES)
+    # Straight sides bend on a logarithmic axis.
+    levels, shown = np.union1d(data.levels, np.linspace(0, 1, 21)), data[picked]
+    cuts = [shown.cut(level) for level in levels]
+    outline = np.array([cut.lower for cut in cuts] + [cut.upper for cut in cuts[::-1]])
+    outline = view.clip(outline)
+    heights = np.r_[levels, levels[::-1]]
+    ax.fill(outline, heights, color=INK, alpha=min(0.15, 1.2 / len(picked)), linewidth=0)
+    ax.plot(outline, heights, color=INK, alpha=0.7, linewidth=0.8)
+    ax.set_ylim(0, 1.05)
+    return f"Membership{note}"
+
+
+def draw_band(ax: Axes, data: ImpreciseData, view: View) -> str:
+    """Every empirical distribution function that the data allow. Fuzzy data gives one band inside another."""
+    fuzzy = isinstance(data, FuzzyIntervals)
+    layers: dict[str, ImpreciseData] = {"what the data allow": data}
+    if isinstance(data, FuzzyIntervals):
+        layers = {"what the supports allow": data.cut(0), "what the cores allow": data.cut(1)}
+    for depth, (label, layer) in enumerate(layers.items()):
+        rows = pooled(layer)
+        few = len(rows) <= 2000
+        at = np.union1d(view.grid(2 if few else 2000), view.clip(np.r_[rows.lower, rows.upper]) if few else [])
+        band: Any = ecdf(layer, at)
+        colour = "#9aa5b3" if depth else SHADE
+        edge = "none" if fuzzy and not depth else INK
+        ax.fill_between(at, band.lower, band.upper, step="post", fc=colour, ec=edge, linewidth=0.6, label=label)
+    ax.set_ylim(-0.02, 1.02)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    return "Share at or below the value"
+
+
+@np.errstate(all="ignore")
+def draw_histogram(ax: Axes, data: ImpreciseData, view: View, limits: tuple[float, float] = (-np.inf, np.inf)) -> str:
+    """Each row is spread evenly over its interval, as cut to the `limits`. One that stays open has no height."""
+    rows = thinned(pooled(data.to_evidential(4) if isinstance(data, FuzzyIntervals) else data))
+    lower, upper = view.forward(np.clip(rows.lower, *limits)), view.forward(np.clip(rows.upper, *limits))
+    closed = np.isfinite(upper - lower)
+    label = "data" if (lower == upper).all() else "data, spread over each interval"
+    if not closed.all():
+        label += f"\n({_percent(rows.weights[~closed].sum() / rows.nobs)} open, not drawn)"
+    lower, upper, shares = lower[closed], upper[closed], rows.weights[closed] / rows.nobs
+    edges = np.union1d(lower, upper)
+    if not 1 < len(edges) <= MOST_BINS or (np.searchsorted(edges, upper) - np.searchsorted(edges, lower) != 1).any():
+        # The rows are no table of brackets, so they bring no bins of their own.
+        edges = view.forward(view.grid(int(np.clip(3 * data.nobs ** (1 / 3), 8, MOST_BINS)) + 1))
+    passed = np.where(lower == upper, edges[:, None] > lower, ((edges[:, None] - lower) / (upper - lower)).clip(0, 1))
+    heights = np.diff(passed @ shares) / np.diff(edges)
+    ax.stairs(heights, view.backward(edges), fill=True, color=SHADE, label=label)
+    return "Density per tenfold step" if view.log else "Density"
+
+
+DRAWINGS = {"intervals": draw_intervals, "shapes": draw_shapes, "cdf": draw_band, "density": draw_histogram}
+
+
+def _picked(data: ImpreciseData, most: int) -> tuple[Indices, str]:
+    """The rows of the observations to draw, and words for the label if those are not all."""
+    rows, total = data.support(), max(len(data), math.ceil(data.nobs))
+    picked = spaced(rows.lower, rows.upper, data.weights if data.weighted else None, min(total, most))
+    return picked, f" ({most} of {total:,} drawn)" if total > most else ""
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "under 1%"

@@ -1,0 +1,171 @@
+"""Fitted distributions over their data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from scipy.special import ndtr, ndtri
+
+from ..arrays import Floats
+from ..data.convert import as_data
+from ..data.intervals import Intervals
+from ..descriptive.sample import counted, pooled
+from ..families.axes import LOG
+from ..inference.turnbull import npmle
+from .canvas import COLOURS, INK, OTHER_COLOURS, SHADE, View, axes, check_kind, finish, thinned
+from .data import draw_band, draw_histogram
+
+KINDS = ("cdf", "density", "probability")
+DASHES = ("-", "--", ":", "-.")
+#: The percentages that may label probability paper, the most wanted first.
+TICKS = (50, 10, 90, 1, 99, 0.1, 99.9, 0.01, 99.99, 25, 75, 5, 95)
+MOST_POINTS = 300
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The law of the recorded values under one fit: with truncation, the mean over the rows' windows."""
+
+    result: Any
+    style: dict[str, Any]
+
+    def cdf(self, x: Floats) -> Floats:
+        dist, (low, high, shares) = self.result.dist, self._windows()
+        start, stop = dist.cdf(low), dist.cdf(high)
+        return np.asarray(((dist.cdf(x)[:, None] - start) / (stop - start)).clip(0, 1) @ shares)
+
+    def pdf(self, x: Floats) -> Floats:
+        dist, (low, high, shares) = self.result.dist, self._windows()
+        seen = (low <= x[:, None]) & (x[:, None] <= high)
+        return np.asarray(dist.pdf(x) * (seen @ (shares / (dist.cdf(high) - dist.cdf(low)))))
+
+    def _windows(self) -> tuple[Floats, Floats, Floats]:
+        sample = self.result.problem.sample
+        if not sample.window:
+            return np.array([-np.inf]), np.array([np.inf]), np.ones(1)
+        windows = thinned(Intervals(*sample.window, sample.weight), 1000)
+        return windows.lower, windows.upper, windows.weights / windows.nobs
+
+
+@np.errstate(all="ignore")
+def plot_fits(
+    results: Any,
+    kind: str = "cdf",
+    ax: Axes | None = None,
+    *,
+    data: Any = None,
+    log: bool | None = None,
+    xlabel: str = "Value",
+) -> Axes:
+    """Draw several fitted distributions over their data. Each method keeps one colour in every plot.
+
+    Parameters
+    ----------
+    results : results, a sequence of them, or a dict from labels to them
+    kind : {"cdf", "density", "probability"}
+        Distribution functions over the band that the data allow; densities over a histogram; or Turnbull's estimate
+        on paper that makes the first censored fit, or else the first fit, a straight line.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. It is returned.
+    data : observations, optional
+        By default, those of the first fit.
+    log, xlabel : optional
+        As in `plot_data`.
+
+    Examples
+    --------
+    >>> import imprecise_stats as ims
+    >>> from matplotlib.figure import Figure
+    >>> data = ims.Intervals.from_bins([1, 10, 20, 40, 80], [9, 21, 14, 6])
+    >>> fits = [ims.fit(data, "gamma", method=method) for method in ("robust", "censored")]
+    >>> plot_fits(fits, "density", Figure().subplots()).get_ylabel()
+    'Density'
+    """
+    check_kind(kind, KINDS)
+    curves = _curves(results)
+    data = counted(as_data(curves[0].result.data if data is None else data))
+    lead = next((curve for curve in curves if curve.result.method == "censored"), curves[0])
+    rows, family = thinned(pooled(data)), lead.result.family
+    tails = np.concatenate([curve.result.dist.ppf([0.02, 0.98]) for curve in curves])
+    if kind == "probability" and log is None:
+        log = bool(family.tuned and family.tuned.axis is LOG and rows.upper.min() > 0)
+    if log:
+        rows = Intervals(np.where(rows.upper > 0, rows.lower.clip(0), rows.lower), rows.upper, rows.weights)
+    view, ax = View.of(rows, log, None if kind == "probability" else tails), axes(ax)
+    view.apply(ax)
+    x = view.grid()
+    if kind == "cdf":
+        ylabel, heights = draw_band(ax, data, view), [curve.cdf(x) for curve in curves]
+    elif kind == "density":
+        ylabel = draw_histogram(ax, data, view, family.limits)
+        heights = [curve.pdf(x) * (x * np.log(10) if view.log else 1) for curve in curves]
+        # A density may have a pole, which would flatten all the rest.
+        ax.set_ylim(0, 1.25 * max(ax.dataLim.ymax, np.nanquantile(np.nan_to_num(heights), 0.97, axis=1).max()) or None)
+    else:
+        paper = _Paper(lead, view)
+        ylabel, heights = _draw_turnbull(ax, data, view, paper), [paper(curve.cdf(x)) for curve in curves]
+    for curve, height in zip(curves, heights, strict=True):
+        ax.plot(x, height, linewidth=1.8, **curve.style)
+    return finish(ax, xlabel, ylabel, "best")
+
+
+def _curves(results: Any) -> list[Curve]:
+    labels = list(map(str, results)) if isinstance(results, Mapping) else None
+    fits = list(results.values() if isinstance(results, Mapping) else results if np.iterable(results) else [results])
+    if not fits or not all(hasattr(fit, "problem") and not fit.family.predictors for fit in fits):
+        raise TypeError("Give the results of one or more distribution fits; to draw data alone, use `plot_data`.")
+    methods, curves = [fit.method for fit in fits], []
+    for at, fit in enumerate(fits):
+        by_method = len(set(methods)) > 1 or len(fits) == 1
+        named = [fit.method] * by_method + [fit.family.name] * (len({one.family.name for one in fits}) > 1 or len(fits) == 1)
+        style = {
+            "label": labels[at] if labels else ", ".join(named) or f"fit {at + 1}",
+            "color": COLOURS[fit.method] if by_method else OTHER_COLOURS[at % len(OTHER_COLOURS)],
+            "linestyle": DASHES[(methods[:at].count(fit.method) if by_method else at) % len(DASHES)],
+        }
+        curves.append(Curve(fit, style))
+    return curves
+
+
+class _Paper:
+    """The height of each probability on paper that straightens a curve: its quantile's position along the view."""
+
+    def __init__(self, curve: Curve, view: View) -> None:
+        x = np.union1d(view.grid(), curve.result.dist.ppf(ndtr(np.linspace(-5.5, 5.5, 45))))
+        scores, positions = ndtri(curve.cdf(x)), view.forward(x)
+        usable = (np.abs(scores) < 7) & np.isfinite(positions)
+        self._scores, self._positions = scores[usable], positions[usable]
+
+    def __call__(self, shares: Floats) -> Floats:
+        return np.interp(ndtri(shares), self._scores, self._positions, left=np.nan, right=np.nan)
+
+
+def _draw_turnbull(ax: Axes, data: Any, view: View, paper: _Paper) -> str:
+    """A point for each set of the estimate: at its upper end, or for an exact value halfway up its step."""
+    plain = isinstance(data, Intervals)
+    estimate = npmle(data if plain else data.aumann())
+    after = np.cumsum(estimate.mass)
+    shares = np.where(estimate.lower == estimate.upper, after - estimate.mass / 2, after)
+    x, y = estimate.upper, paper(shares)
+    # The last interval ends at 100%, which is off the paper, so the share below its start stands in for it.
+    if len(x) > 1 and estimate.lower[-1] < x[-1]:
+        x, y = np.r_[x[:-1], estimate.lower[-1]], np.r_[y[:-1], paper(after[-2:-1])]
+    at = np.flatnonzero(np.isfinite(y) & (view.low <= x) & (x <= view.high))
+    if len(at) > MOST_POINTS:
+        # Even spacing on the paper keeps the tails, where a misfit shows.
+        at = at[np.unique(np.searchsorted(y[at], np.linspace(y[at[0]], y[at[-1]], MOST_POINTS)).clip(0, len(at) - 1))]
+    label = "Turnbull's estimate" + ("" if plain else ", of mean intervals")
+    ax.plot(x[at], y[at], "o", color=INK, markersize=4 if len(at) < 100 else 2.5, zorder=3, label=label)
+    span = np.r_[y[at], paper(np.array([0.1, 0.9]))]
+    low, high = np.nanmin(span), np.nanmax(span)
+    low, high = low - 0.08 * (high - low), high + 0.08 * (high - low)
+    ticks: dict[float, str] = {}
+    for percent, height in zip(TICKS, paper(np.array(TICKS) / 100), strict=True):
+        if low <= height <= high and all(abs(height - other) > 0.06 * (high - low) for other in ticks):
+            ticks[height] = f"{percent:g}%"
+    ax.set_yticks(list(ticks), list(ticks.values()))
+    ax.set_ylim(low, high)
+    ax.grid(axis="y", color=SHADE, linewidth=0.5)
+    return "Share at or below the value"

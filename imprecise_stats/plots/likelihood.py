@@ -1,0 +1,116 @@
+"""The likelihood along one parameter: its lower and upper profiles, and its reading as a possibility."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ..errors import ConvergenceError, NoEstimateError
+from ..estimation.problem import Estimate, Problem
+from ..estimation.solve import solve
+from ..inference.possibility import LikelihoodPossibility
+from ..inference.profile import Summit
+from ..inference.quantities import parameter
+from ..likelihood.criteria import CRITERIA
+from .canvas import COLOURS, INK, SHADE, axes, finish, spaced
+
+BOUNDS = {"upper": "optimistic", "lower": "robust"}
+#: The cut at this level is the 95% profile interval of a censored fit.
+LEVEL_95 = 0.1465
+MOST_ROWS = 3000
+
+
+def plot_possibility(possibility: LikelihoodPossibility, ax: Axes | None = None) -> Axes:
+    """The possibility distribution, with its cut at the level of a 95% profile interval."""
+    low, high = _reach(possibility)
+    mode, (start, stop) = possibility.mode, possibility.cut(LEVEL_95)
+    # Each point costs a fit, so they crowd round the mode, where the curve bends most.
+    steps = np.linspace(0, 1, 21) ** 1.5
+    x = np.r_[mode + (low - mode) * steps[:0:-1], mode + (high - mode) * steps]
+    ax, heights = axes(ax), possibility(x)
+    ax.fill_between(x, heights, color=SHADE, alpha=0.5, linewidth=0)
+    ax.plot(x, heights, color=COLOURS["censored"], linewidth=1.8)
+    label = f"cut at {LEVEL_95}: {start:.5g} to {stop:.5g}"
+    ax.plot([max(start, low), min(stop, high)], [LEVEL_95] * 2, color=INK, linewidth=1.2, label=label)
+    ax.set(xlim=(low, high), ylim=(0, 1.12))
+    return finish(ax, possibility.name, "Possibility", "upper right")
+
+
+@np.errstate(all="ignore")
+def plot_profile(estimate: Estimate, problem: Problem, name: str, ax: Axes | None = None) -> Axes:
+    """For each value of one parameter, the lower and the upper log-likelihood, each maximised over the others."""
+    if name not in problem.family.free:
+        raise ValueError(f"{name!r} is not a free parameter here; give one of {', '.join(problem.family.free)}.")
+    if problem.sample.window:
+        raise ValueError("A truncated fit has no likelihood bounds; draw possibility(name).plot() instead.")
+    whole = problem.on(problem.sample.merged())
+    small = _thinned(whole)
+    problems = {bound: replace(small, criterion=CRITERIA[method]) for bound, method in BOUNDS.items()}
+    peaks = {bound: _solved(replace(whole, criterion=CRITERIA[method])) for bound, method in BOUNDS.items()}
+    if small is not whole:
+        # The rows that rule out a bound may be among those left out.
+        problems = {bound: one for bound, one in problems.items() if peaks[bound]}
+    x = _grid(name, [estimate, *filter(None, peaks.values())], [small, *problems.values()])
+    curves = {}
+    for bound, one in problems.items():
+        fits = [_solved(replace(one, family=one.family.holding({name: value}))) for value in x.tolist()]
+        if any(fits):
+            curves[bound] = np.array([fit.value if fit else np.nan for fit in fits])
+    if not curves:
+        raise NoEstimateError(
+            "The lower likelihood of these data is 0 and the upper one is unbounded, so there is no profile to draw. "
+            "Use `clip` to apply known limits, or draw possibility(name).plot() for a censored fit."
+        )
+    ax = axes(ax)
+    curves = {bound: values * whole.sample.nobs / small.sample.nobs for bound, values in curves.items()}
+    if len(curves) == 2:
+        ax.fill_between(x, *curves.values(), color=SHADE, alpha=0.5, linewidth=0)
+    for bound, method in BOUNDS.items():
+        label = f"{bound}: {method} criterion" if bound in curves else f"{bound}: not finite"
+        ax.plot(x, curves.get(bound, x * np.nan), color=COLOURS[method], linewidth=1.8, label=label)
+        if peak := peaks[bound]:
+            ax.plot(peak.params[name], peak.value, "o", color=COLOURS[method])
+    ax.axvline(estimate.params[name], color=COLOURS[problem.method], linestyle=":", label=f"{problem.method} estimate")
+    note = "" if small is whole else f" (from {MOST_ROWS:,} rows)"
+    return finish(ax, name, f"Profile log-likelihood{note}", "best")
+
+
+def _reach(possibility: LikelihoodPossibility) -> tuple[float, float]:
+    """The range worth drawing: down to a low possibility, unless a side falls too slowly to get there."""
+    mode, (low, high) = possibility.mode, possibility.cut(0.005)
+    near = min(abs(end - mode) or math.inf for end in (low, high))
+    most = 8 * near if near < math.inf else abs(mode) or 1.0
+    return max(low, mode - most), min(high, mode + most)
+
+
+def _thinned(problem: Problem) -> Problem:
+    sample = problem.sample
+    if len(sample) <= MOST_ROWS:
+        return problem
+    return problem.on(sample.take(spaced(*sample.hull, sample.weight, MOST_ROWS), np.ones(MOST_ROWS)))
+
+
+def _solved(problem: Problem) -> Estimate | None:
+    with suppress(NoEstimateError, ConvergenceError):
+        found = solve(problem)
+        return found if math.isfinite(found.value) else None
+    return None
+
+
+def _grid(name: str, estimates: list[Estimate], problems: list[Problem]) -> Any:
+    """Values of the parameter that take in each estimate and the fall on either side of it."""
+    values = [estimate.params[name] for estimate in estimates]
+    ends = list(values)
+    for found in filter(None, map(_solved, problems)):
+        if name in found.problem.family.free and not found.problem.mean_likelihood:
+            summit = Summit.of(found)
+            with suppress(ConvergenceError):
+                ends += _reach(LikelihoodPossibility(name, summit, parameter(summit.law, name)))
+    low, high = (min(ends), max(ends)) if len(ends) > len(values) else sorted(values[0] * np.array([0.5, 1.5]))
+    # Some way past the outer estimates, but never across 0, which is the limit of most parameters.
+    margin = 0.25 * (max(values) - min(values))
+    below = min(values) - margin if name == "loc" or min(values) < 0 else max(min(values) - margin, 0.7 * min(values))
+    return np.union1d(np.linspace(min(low, below), max(high, max(values) + margin), 31), values)

@@ -73,8 +73,9 @@ def _from(problem: Problem, start: Params) -> Estimate:
         raise refusal(problem, objective, solution.theta)
     if solution.status == "stalled":
         raise ConvergenceError(
-            f"The {problem.method} fit of {problem.family.name} stopped short of a maximum, at {law.params(solution.theta)}. "
-            "Look for rows far out of line with the others, or hold a parameter with `fixed`."
+            f"The {problem.method} fit of {problem.family.name} stopped short of a maximum, at "
+            f"{law.params(solution.theta)}. Look for rows far out of line with the others, or hold a parameter with "
+            "`fixed`."
         )
     theta = solution.theta
     for direction in () if solution.flat is None else solution.flat:

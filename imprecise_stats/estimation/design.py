@@ -24,11 +24,16 @@ class Factor(NamedTuple):
         """The coefficients, 0 for held ones, given the response times weights that sum to 1."""
         return np.asarray(self.whitening @ (weighted_response @ design) @ self.whitening)
 
+    def length(self, change: Floats) -> float:
+        """The root mean square change in the predictions, for this change in the free coefficients."""
+        return float(np.linalg.norm(np.linalg.solve(self.whitening[:, self.columns].T, change)))
+
 
 def factorise(sample: Sample, family: Family) -> Factor:
     columns = np.array([at for at, name in enumerate(family.predictors) if name not in family.fixed], np.intp)
     count = len(columns)
-    gram = sum(block.T @ block for block in _weighted_blocks(sample))[np.ix_(columns, columns)] / sample.nobs  # type: ignore[index]
+    gram = np.sum([block.T @ block for block in _weighted_blocks(sample)], axis=0)[np.ix_(columns, columns)]
+    gram /= sample.nobs
     sizes = np.sqrt(gram.diagonal())
     units = np.where(sizes > 0, sizes, 1)
     correlation = gram / units / units[:, None]
@@ -36,7 +41,8 @@ def factorise(sample: Sample, family: Family) -> Factor:
         # The Gram matrix has squared the condition number, so it cannot tell ill-scaled columns from collinear ones.
         root = np.zeros((count, count))
         for block in _weighted_blocks(sample):
-            root = np.linalg.qr(np.vstack([root, block[:, columns] / units / np.sqrt(sample.nobs)]), mode="r")
+            stacked = np.vstack([root, block[:, columns] / units / np.sqrt(sample.nobs)])
+            root = np.asarray(np.linalg.qr(stacked, mode="r"))
         _check_rank(root, [family.predictors[at] for at in columns])
     else:
         root = np.linalg.cholesky(correlation).T
@@ -76,14 +82,16 @@ def check_separation(sample: Sample, family: Family, factor: Factor, opens: tupl
         direction = _open_direction(sample.design[rows] @ factor.whitening.T, above[rows] * 1.0 - below[rows])
         if direction is None:
             return
+    assert direction is not None
     slopes = direction @ factor.whitening
     effects, shift = np.abs(slopes[factor.columns]) * factor.sizes, np.abs(sample.design @ slopes)
     names = [repr(family.predictors[at]) for at in factor.columns[effects > 1e-6 * effects.max()]]
     rows = np.flatnonzero(shift > 1e-6 * shift.max())
+    named = name_rows(rows if sample.position is None else sample.position[rows])
     raise NoEstimateError(
-        f"The coefficient of {', '.join(names)} can run to infinity at no loss (separation): the only rows that it moves "
-        f"are open on that side ({name_rows(rows if sample.position is None else sample.position[rows])}), as in a group "
-        "of non-detects only. Merge or remove that group, `clip` the data to known limits, or hold the coefficient."
+        f"The coefficient of {', '.join(names)} can run to infinity at no loss (separation): the only rows that it "
+        f"moves are open on that side ({named}), as in a group of non-detects only. Merge or remove that group, "
+        "`clip` the data to known limits, or hold the coefficient."
     )
 
 

@@ -15,6 +15,7 @@ from ..families.shapes import trial_shapes
 from ..likelihood.density import height
 from ..likelihood.rows import place_ends
 from .design import check_separation
+from .lines import check_spread
 from .problem import Problem
 
 _CLIP = "Use `clip` to apply limits that the values are known to respect, or the censored method."
@@ -43,6 +44,7 @@ def check(problem: Problem) -> dict[int, Indices]:
             below = (ends[0] <= low) & (problem.method == "censored" or low == -math.inf)
             above = (ends[1] >= high) & (problem.method == "censored" or low == -math.inf)
             check_separation(sample, family, problem.factor, (below, above))
+        check_spread(problem)
         return at_edge
     if problem.method != "robust" and reached:
         _check_one_sided(problem)
@@ -88,8 +90,8 @@ def _check_edge(problem: Problem, side: int) -> Indices:
     if not math.isfinite(limit):
         if method == "robust":
             raise NoEstimateError(
-                f"{_named(problem, np.isinf((sample.lower, sample.upper)[side]))} has an open end, so its worst case has "
-                f"density 0 whatever the parameters. {_CLIP}"
+                f"{_named(problem, np.isinf((sample.lower, sample.upper)[side]))} has an open end, so its worst case "
+                f"has density 0 whatever the parameters. {_CLIP}"
             )
         return np.empty(0, np.intp)
     # Of a fuzzy interval that only starts at the limit, no cut reaches it.
@@ -140,8 +142,9 @@ def _check_one_sided(problem: Problem) -> None:
     for all_open, side in [(lower.max() <= low, "below"), (upper.min() >= high, "above")]:
         if all_open and (linear or problem.method == "censored"):
             raise NoEstimateError(
-                f"Every row is open {side}, so the {problem.method} fit loses nothing by moving that way without limit. "
-                "At least one row has to be bounded on that side; with known limits, `clip` and use the robust method.",
+                f"Every row is open {side}, so the {problem.method} fit loses nothing by moving that way without "
+                "limit. At least one row has to be bounded on that side; with known limits, `clip` and use the robust "
+                "method.",
                 common=shared(problem),
             )
 

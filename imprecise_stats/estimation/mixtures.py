@@ -49,6 +49,6 @@ def _log_contour(sample: Sample, value: float) -> float:
     rising = np.where(value >= lower, 1, np.fmax((value - sample.lower) / (lower - sample.lower), 0))
     falling = np.where(value <= upper, 1, np.fmax((sample.upper - value) / (sample.upper - upper), 0))
     share: Floats = np.minimum(rising, falling)
-    if sample.owner is not None:
+    if sample.owner is not None and sample.mass is not None:
         share = np.bincount(sample.owner, share * sample.mass).astype(float)
     return float(np.log(share).sum() if sample.weight is None else sample.weight @ np.log(share))

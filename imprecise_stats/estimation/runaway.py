@@ -9,7 +9,6 @@ from ..likelihood.objective import Objective
 from .existence import collapse, shared
 from .problem import Estimate, Problem
 
-
 Outcome = Estimate | NoEstimateError | ConvergenceError
 
 
@@ -47,8 +46,8 @@ def refusal(problem: Problem, objective: Objective, theta: Floats, origin: Float
     if family.tuned and not family.tuned.standard.regular and moves.get(family.spread or "") == "shrinks":
         return NoEstimateError(
             f"The {problem.method} fit of {family.name} collapses onto rows that share a value, at little cost to the "
-            f"others in its heavy tails: it only improves as {family.spread} shrinks to 0. Hold df higher with `fixed`, "
-            "or choose another method.",
+            f"others in its heavy tails: it only improves as {family.spread} shrinks to 0. Hold df higher with "
+            "`fixed`, or choose another method.",
             reached=law.params(theta),
             unbounded=True,
         )

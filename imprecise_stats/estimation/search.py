@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import ConvergenceError, NoEstimateError
+from ..families.generic import ScipyStandard
 from ..families.law import GenericLaw, Params
 from ..families.links import Segment
 from ..families.shapes import shapes_of
@@ -77,7 +78,7 @@ class _Hill:
         return self.law.covering(theta, *self._range)
 
     def height(self, theta: Floats) -> float:
-        """Beyond a wall that the support sets, the value on the wall less a gentle penalty: a simplex sticks at cliffs."""
+        """Past a wall that the support sets, the wall's value less a gentle penalty: a simplex sticks at cliffs."""
         if self.law.lost(theta):
             return -math.inf
         inside = self.feasible(theta)
@@ -161,7 +162,7 @@ class _Hill:
             pushed[at] += math.copysign(law.unit(theta)[at], theta[at])
             if name not in ("loc", "scale"):
                 shapes = tuple(law.params(pushed).values())[:-2]
-                if law.local(pushed).standard.valid:  # type: ignore[attr-defined]
+                if ScipyStandard(law.family.scipy, shapes).valid:
                     matched = match_quantiles(self.problem, shapes, quantiles)
                     pushed = max(
                         pushed,

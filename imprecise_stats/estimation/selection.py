@@ -31,7 +31,9 @@ def selection(problem: Problem, params: Params) -> Floats:
                 log_mass = probability(local, rows, 0)[0]
                 y, share = _conditional_means(law, local, rows, log_mass, design), _posterior(rows, log_mass)
             y = y.clip(*problem.family.limits).clip(lower, upper)
-            chosen.append(y if share is None else np.add.reduceat(np.where(share > 0, share * y, 0), rows.starts))  # type: ignore[arg-type]
+            if share is not None and rows.starts is not None:
+                y = np.add.reduceat(np.where(share > 0, share * y, 0), rows.starts)
+            chosen.append(y)
     return np.concatenate(chosen)
 
 

@@ -44,17 +44,15 @@ def maximum(problem: Problem, start: Params | None = None) -> Estimate:
     if not problem.family.free:
         return _held(problem)
     # Fuzzy intervals by quadrature: refine the cuts where the estimate needs them, until it stops moving.
-    estimate, tolerance = route(problem.on(replace(problem.sample, rule=GAUSS)), starts), 1e-3
-    while tolerance > 1e-15:
+    estimate, size = route(problem.on(replace(problem.sample, rule=GAUSS)), starts), max(problem.sample.nobs, 10)
+    # Among many rows the errors of single bands average out; among few, each has to be small.
+    for tolerance in min(1e-7 * len(problem.sample), 1e-3) / 16.0 ** np.arange(8):
         coarse, finer = estimate, estimate.problem.discretised(estimate.params, tolerance)
-        tolerance /= 16
         if finer is not coarse.problem:
             estimate = route(finer, [coarse.params])
-        elif tolerance > 1e-8:
+        elif tolerance > 1e-7:
             continue
-        if _distance(coarse, estimate) < 2e-5 and abs(estimate.value - coarse.value) < 4e-7 * max(
-            problem.sample.nobs, 10
-        ):
+        if _distance(coarse, estimate) < 2e-5 and abs(estimate.value - coarse.value) < 4e-7 * size:
             return estimate
     raise ConvergenceError("The integral over the levels did not settle. Give `cuts`, to use a fixed number of levels.")
 
@@ -66,11 +64,11 @@ def _held(problem: Problem) -> Estimate:
 def _distance(first: Estimate, second: Estimate) -> float:
     """The largest change in a parameter, in units of the spread or relative to the parameter itself."""
     law, factor = first.problem.law(first.params), first.problem.factor
-    moved = np.array([link.coordinate(second.params[name]) for name, link in law.links.items()]) - law.coordinates(
-        law.start
-    )
+    moved = np.array([link.coordinate(second.params[name]) for name, link in law.links.items()])
+    moved -= law.coordinates(law.start)
     if factor is not None:
-        moved[: len(factor.sizes)] *= factor.sizes
+        count = len(factor.columns)
+        moved[:count] = factor.length(moved[:count])
     return float(np.abs(moved).max())
 
 

@@ -50,7 +50,7 @@ class _Moments:
         assert tuned
         if self.factor is None or sample.design is None:
             self.mean = float(weight @ centre)
-            if tuned.spread and tuned.location in family.fixed:
+            if tuned.spread and tuned.location and tuned.location in family.fixed:
                 held = family.fixed[tuned.location]
                 self.mean = held if tuned.axis is LINEAR else math.log(held)
             self.residual = centre - self.mean
@@ -73,7 +73,7 @@ class _Moments:
     def params(self, shapes: tuple[float, ...], shift: float = 0.0, narrowing: float = 1.0) -> Params:
         family, tuned = self.family, self.family.tuned
         assert tuned
-        if tuned.drift and tuned.location in family.fixed:
+        if tuned.drift and tuned.location and tuned.location in family.fixed:
             shapes = (math.log(math.exp(self.mean) / family.fixed[tuned.location] + 0.5),)
         values = {
             name: family.fixed.get(name, math.exp(shape)) for name, shape in zip(tuned.shapes, shapes, strict=True)
@@ -156,7 +156,7 @@ def match_quantiles(problem: Problem, shapes: tuple[float, ...], quantiles: Floa
     """These shapes, with the free location and scale set so that the law has about these quantiles."""
     family = problem.family
     z = ScipyStandard(family.scipy, shapes).survey.quantiles(_LEVELS)
-    scale = np.ptp(quantiles) / np.ptp(z)
+    scale = float(np.ptp(quantiles) / np.ptp(z))
     if "loc" in family.fixed:
         scale = np.abs(quantiles - family.fixed["loc"])[1:-1].sum() / np.abs(z)[1:-1].sum() or scale
     scale = family.fixed.get("scale", float(scale) if 0 < scale < math.inf else 1.0)

@@ -64,7 +64,7 @@ class LogitAxis(Axis):
 
     def log_jacobian(self, t: Floats) -> Floats:
         size = np.abs(t)
-        return size + 2 * np.log1p(np.exp(-size))
+        return np.asarray(size + 2 * np.log1p(np.exp(-size)))
 
     def jacobian_slopes(self, t: Floats) -> tuple[Floats, Floats]:
         first = np.tanh(t / 2)

@@ -91,7 +91,7 @@ class ScipyStandard(Standard):
         # A search tries wild shapes, at which SciPy's special functions warn or overflow; such a point just loses.
         with warnings.catch_warnings(action="ignore"):
             try:
-                return np.asarray(getattr(self.law, hook)(z, *self._arguments), float) + np.zeros_like(z)
+                return np.asarray(getattr(self.law, hook)(z, *self._arguments) + np.zeros_like(z), float)
             except OverflowError:
                 return np.full_like(z, np.nan)
 

@@ -9,8 +9,9 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,9 @@ class Local:
     def take(self, rows: Indices | slice) -> Local:
         if not isinstance(self.eta, np.ndarray):
             return self
-        return replace(self, eta=self.eta[rows], tau=self.tau[rows] if np.ndim(self.tau) else self.tau)  # type: ignore[index]
+        # A batch of fits has a τ for each row too.
+        tau: Any = self.tau
+        return Local(self.eta[rows], tau[rows] if np.ndim(tau) else tau, self.standard, self.axis, self.shapes)
 
 
 @dataclass(slots=True)
@@ -94,9 +97,16 @@ class Law(ABC):
     def jacobian(self, theta: Floats) -> Floats:
         """The derivative of `coordinates`, a column for each entry of `theta`."""
         steps = 1e-6 * self.unit(theta)
-        return np.column_stack([self.coordinates(theta + s) - self.coordinates(theta - s) for s in np.diag(steps)]) / (
-            2 * steps
-        )
+        changes = [self.coordinates(theta + step) - self.coordinates(theta - step) for step in np.diag(steps)]
+        return np.column_stack(changes) / (2 * steps)
+
+    def origin(self, design: Floats | None) -> Floats | float:
+        """The value on the axis that t counts from: in a regression, one for each row of `design`."""
+        return self.offset if design is None or self.coefficients is None else design @ self.coefficients
+
+    def whitened(self, design: Floats | None) -> Floats | None:
+        """The design in orthonormal terms, a row for each free coefficient."""
+        return None if design is None or self.whitening is None else self.whitening @ design.T
 
     def widened(self, factor: float) -> Floats:
         """The guess, with its spread this many times as large as far as the free parameters allow."""
@@ -145,9 +155,10 @@ class TunedLaw(Law):
         slots = [name for name in family.predictors if name in free] if family.predictors else [tuned.location]
         self._count = len(slots)
         slots += [family.spread, *tuned.shapes[: self._varied]]
-        self._origin = np.array([0.0] * self._count + [self._tau, *self._shapes[: self._varied]])
+        self._origin: Floats = np.array([0.0] * self._count + [self._tau, *self._shapes[: self._varied]])
         chosen = [at for at, name in enumerate(slots) if name in free]
-        self._chosen, self._order = np.array(chosen, int), np.array([slots.index(name) for name in free], int)
+        self._chosen: Indices = np.array(chosen, int)
+        self._order: Indices = np.array([slots.index(name) for name in free], int)
         self.start = self._origin[self._chosen]
         if len(chosen) < len(slots):
             self.basis = np.eye(len(slots))[:, chosen]

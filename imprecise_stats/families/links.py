@@ -106,8 +106,9 @@ class Segment(Link):
         return (self.high - self.low) * float(np.sin(x)) / 2
 
 
-def link_for(low: float, high: float, closed: tuple[bool, bool]) -> Link:
+def link_for(ends: tuple[float, float], closed: tuple[bool, bool]) -> Link:
     """The link onto a range whose ends may be infinite, and may be included."""
+    low, high = ends
     if math.isfinite(low) and math.isfinite(high):
         return Segment(low, high)
     if not math.isfinite(low) and not math.isfinite(high):

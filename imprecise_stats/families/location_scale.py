@@ -42,14 +42,14 @@ class Logistic(Analytic):
 
     def logpdf(self, z: Floats) -> Floats:
         fall = -np.abs(z)
-        return fall - 2 * np.log1p(np.exp(fall))
+        return np.asarray(fall - 2 * np.log1p(np.exp(fall)))
 
     def slopes(self, z: Floats) -> tuple[Floats, Floats]:
         first = np.tanh(-0.5 * z)
         return first, 0.5 * (first * first - 1)
 
     def cdf(self, z: Floats) -> Floats:
-        return 1 / (1 + np.exp(-z))
+        return np.asarray(1 / (1 + np.exp(-z)))
 
     def ppf(self, q: Floats) -> Floats:
         return np.asarray(special.logit(q))

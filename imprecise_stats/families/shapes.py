@@ -29,12 +29,12 @@ def shapes_of(law: Any) -> tuple[Shape, ...]:
     declared = {shape.name: shape for shape in getattr(law, "_shape_info", list)()}
     if all(name in declared for name in names):
         return tuple(
-            Shape(name, link_for(*declared[name].endpoints, declared[name].inclusive), declared[name].integrality)
+            Shape(name, link_for(declared[name].endpoints, declared[name].inclusive), declared[name].integrality)
             for name in names
         )
     valid = _valid(law, [_TRIALS] * len(names))
     return tuple(
-        Shape(name, link_for(-math.inf if least < 0 else 0.0, math.inf, (least == 0, False)))
+        Shape(name, link_for((-math.inf if least < 0 else 0.0, math.inf), (least == 0, False)))
         for name, least in zip(names, valid.min(axis=0, initial=1.0), strict=True)
     )
 
@@ -48,9 +48,8 @@ def trial_shapes(law: Any, fixed: Mapping[str, float]) -> Floats:
 def constant_ends(law: Any, shapes: Floats) -> tuple[float, float]:
     """Each end of the standard support if it is the same for all these shapes, and otherwise an infinite one."""
     low, high = (np.ravel(end) for end in law.support(*shapes.T))
-    return float(low[0]) if np.all(low == low[0]) else -math.inf, float(high[0]) if np.all(
-        high == high[0]
-    ) else math.inf
+    first = float(low[0]) if np.all(low == low[0]) else -math.inf
+    return first, float(high[0]) if np.all(high == high[0]) else math.inf
 
 
 def _valid(law: Any, choices: list[Any]) -> Floats:

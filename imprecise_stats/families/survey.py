@@ -48,7 +48,8 @@ class Survey:
         change = sign * np.diff(self._heights)
         moving = (np.abs(change) > 1e-11).nonzero()[0]
         turns = ((change[moving[:-1]] > 0) & (change[moving[1:]] < 0)).nonzero()[0]
-        return [self._narrowed(*self._z[[moving[at], moving[at] + 1, moving[at + 1] + 1]], sign) for at in turns]
+        z = self._z
+        return [self._narrowed(z[moving[at]], z[moving[at] + 1], z[moving[at + 1] + 1], sign) for at in turns]
 
     def tail(self, z: Floats, side: int) -> Floats:
         """The probability below (`side` −1) or above (1) each value inside the support."""
@@ -64,9 +65,8 @@ class Survey:
     @cached_property
     def _totals(self) -> tuple[Floats, Floats]:
         areas = self._area(self._z[:-1], self._z[1:])
-        return np.r_[self._end(self._z[:1], -1), areas].cumsum(), np.r_[
-            self._end(self._z[-1:], 1), areas[::-1]
-        ].cumsum()
+        first, last = self._end(self._z[:1], -1), self._end(self._z[-1:], 1)
+        return np.r_[first, areas].cumsum(), np.r_[last, areas[::-1]].cumsum()
 
     def _density(self, z: Floats) -> Floats:
         return np.exp(self._logpdf(z.ravel())).reshape(z.shape)

@@ -30,7 +30,7 @@ class Tuned:
     @property
     def names(self) -> tuple[str, ...]:
         """SciPy's parameters, in its order."""
-        return (*self.shapes, *([self.spread] if self.spread not in (None, "scale") else []), "loc", "scale")  # type: ignore[list-item]
+        return (*self.shapes, *([self.spread] if self.spread and self.spread != "scale" else []), "loc", "scale")
 
     @property
     def anchors(self) -> dict[str, float]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..likelihood.objective import Contributions, Expansion, Kinks, Objective
+from ..likelihood.objective import Expansion, Kinks, Objective
 
 PINNED = (
     "The estimate sits on a kink of the criterion that many tied rows share, as is usual with rounded data. No "
@@ -24,10 +24,6 @@ class Covariance(NamedTuple):
     reason: str | None = None
 
 
-def outer_product(terms: Contributions) -> Floats:
-    return np.asarray((terms.score * terms.weight) @ terms.score.T)
-
-
 def covariance(objective: Objective, theta: Floats) -> Covariance:
     """The inverse information of a censored fit, and the sandwich for the other two criteria."""
     here, missing = objective.expand(theta, 4 * objective.nearby), np.full((len(theta),) * 2, np.nan)
@@ -35,7 +31,7 @@ def covariance(objective: Objective, theta: Floats) -> Covariance:
     if not objective.criterion.linear and not kinks:
         bread, meat = here.curvature, None
     else:
-        meat = outer_product(objective.contributions(theta))
+        meat = objective.outer(theta)
         # A likelihood with cusps has no second derivative to estimate its information by.
         bread = sensitivity(here, kinks, meat, objective.nobs) if objective.criterion.linear else meat
         if kinks and objective.criterion.linear and pinned(kinks, objective.nobs).any():
@@ -50,8 +46,8 @@ def covariance(objective: Objective, theta: Floats) -> Covariance:
 
 def pinned(kinks: Kinks, nobs: float) -> Mask:
     """The kinks that the point is on, if they hold more observations than chance or the parameters account for."""
-    on = np.abs(kinks.slack) < 1e-7
-    return on & (kinks.count[on].sum() > max(kinks.slope.shape[1], math.sqrt(nobs) / 2))
+    on: Mask = np.abs(kinks.slack) < 1e-7
+    return on & bool(kinks.count[on].sum() > max(kinks.slope.shape[1], math.sqrt(nobs) / 2))
 
 
 def sensitivity(here: Expansion, kinks: Kinks | None, meat: Floats, nobs: float) -> Floats:

@@ -43,7 +43,7 @@ def confidence_limits(summit: Summit, quantity: Quantity, alpha: float, kind: st
         certain = summit.law.family.tuned is not None and quantity.outward(centre) in (0, 1)
         ends = [centre] * 2 if certain else [-math.inf, math.inf]
     elif statistic is None or (kind == "auto" and _parabolic(summit, quantity, level)):
-        error = np.sqrt(gradient @ summit.covariance.matrix @ gradient)
+        error = float(np.sqrt(gradient @ summit.covariance.matrix @ gradient))
         ends = [centre - level * error, centre + level * error]
     elif summit.covariance.reason == IRREGULAR and summit.law.family.tuned is None:
         ends = [math.nan] * 2

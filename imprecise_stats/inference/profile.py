@@ -18,7 +18,7 @@ from ..errors import ConvergenceError
 from ..estimation.problem import Estimate
 from ..likelihood.objective import Contributions, Expansion, Objective
 from ..solvers import newton, simplex
-from .covariance import Covariance, covariance, outer_product, sensitivity
+from .covariance import Covariance, covariance, sensitivity
 from .quantities import Quantity
 
 STIFFNESS = 4.0
@@ -50,7 +50,7 @@ class Summit:
 
     @cached_property
     def outer(self) -> Floats:
-        return outer_product(self.terms)
+        return self.objective.outer(self.theta)
 
     @cached_property
     def covariance(self) -> Covariance:
@@ -137,12 +137,9 @@ def modified_root(summit: Summit, point: Point, side: int) -> float:
 
 
 def subgradient(summit: Summit, point: Point, side: int) -> float:
-    """The score statistic, which needs no likelihood and holds at a kink: the profile's slope over its standard error."""
+    """The score statistic, which needs no likelihood and holds at a kink: the profile's slope over its error."""
     objective = summit.objective
-    here, meat = (
-        point.spring.expand(point.theta, 4 * objective.nearby),
-        outer_product(objective.contributions(point.theta)),
-    )
+    here, meat = point.spring.expand(point.theta, 4 * objective.nearby), objective.outer(point.theta)
     gradient = point.spring.quantity.expand(point.theta)[1]
     bread = sensitivity(here, here.kinks() if here.kinks else None, meat, objective.nobs)
     if not np.isfinite(bread + meat).all():
@@ -157,8 +154,7 @@ class Profile:
     def __init__(self, summit: Summit, quantity: Quantity) -> None:
         self.summit, self.quantity = summit, quantity
         self.centre, gradient, _ = quantity.expand(summit.theta)
-        self._path = summit.scatter @ gradient
-        self.error = math.sqrt(max(gradient @ self._path, 0))
+        self.error = math.sqrt(max(float(gradient @ summit.scatter @ gradient), 0))
 
     def limit(self, statistic: Statistic, level: float, side: int) -> float:
         """The working value on this side (±1) at which the statistic reaches `level`; infinite if it never does."""

@@ -77,7 +77,7 @@ def exceedance(law: Law, x: float, row: Floats | None = None) -> Quantity:
 
 def _value_of_y(law: Law, standardised: Callable[[Local], float], row: Floats | None) -> Quantity:
     design = None if row is None else row[None]
-    whitened = None if row is None else (law.whitening @ row)[:, None]
+    whitened = law.whitened(design)
     # A generic law works on a linear axis, which for a family with limits is no scale to set limits on.
     low, high = ((end - law.offset) / law.spread for end in law.family.limits)
     bounded = law.family.tuned is None and math.isfinite(low)

@@ -41,7 +41,9 @@ class Criterion(ABC):
 
     def observations(self, local: Local, rows: Rows, jet: Floats, order: int) -> Floats:
         """The jet of each observation's term, from those of its intervals."""
-        return jet if rows.starts is None else np.add.reduceat(jet * rows.mass, rows.starts, axis=1)
+        if rows.starts is None or rows.mass is None:
+            return jet
+        return np.add.reduceat(jet * rows.mass, rows.starts, axis=1)
 
     def _cusp_slacks(self, local: Local, rows: Rows, order: int) -> Floats | None:
         return local.z(self.cusps(rows)[0]) if order and local.standard.cusp and rows.inner is None else None

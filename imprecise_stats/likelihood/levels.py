@@ -31,7 +31,7 @@ def refine(sample: Sample, law: Law, criterion: Criterion, theta: Floats, tolera
     owner = np.arange(len(sample)) if sample.owner is None else sample.owner
     pending = replace(sample, owner=owner, mass=np.ones(len(owner)) if sample.mass is None else sample.mass)
     done: list[Sample] = []
-    level = None
+    settled = np.full(len(sample), -np.inf)
     for depth in range(_DEPTH):
         assert pending.owner is not None
         assert pending.mass is not None
@@ -39,15 +39,24 @@ def refine(sample: Sample, law: Law, criterion: Criterion, theta: Floats, tolera
         if not criterion.linear:
             # Errors in a probability count in proportion to the whole observation's, to which points add nothing.
             values[pending.lower == pending.upper] = -np.inf
-            if level is None:
-                level = np.logaddexp.reduceat(values.max(1) + np.log(pending.mass / 2), sample.starts[:-1])
-            values = np.exp(values - level[pending.owner, None])
+            # A band's largest value overstates it, by less with each split, so the whole is estimated anew each time.
+            sizes = values.max(1) + np.log(pending.mass / 2)
+            values = np.exp(values - _added(settled, pending.owner, sizes)[pending.owner, None])
         rough = pending.mass * np.abs(values @ _BOTH.weights) > tolerance
+        if not criterion.linear:
+            settled = _added(settled, pending.owner[~rough], sizes[~rough])
         if not rough.any() or depth == _DEPTH - 1:
             break
         done.append(_bands(pending, np.flatnonzero(~rough), 1))
         pending = _bands(pending, np.flatnonzero(rough), _PARTS)
     return _joined(sample, [*done, pending]) if done else sample
+
+
+def _added(totals: Floats, owner: Indices, logs: Floats) -> Floats:
+    """The log of each observation's total, with these parts added."""
+    totals = totals.copy()
+    np.logaddexp.at(totals, owner, logs)
+    return totals
 
 
 def _values(bands: Sample, law: Law, criterion: Criterion, theta: Floats) -> Floats:

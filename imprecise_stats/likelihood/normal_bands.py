@@ -80,7 +80,7 @@ def plausibility(local: Local, rows: Rows, order: int) -> Floats:
     flip = 1 - 2.0 * (sides[0][1] + sides[1][1] > 0)
     low, high = (_means(outer, inner, flip) for outer, inner in sides)
     mass, *moments = high - low
-    jet = np.log(mass)[None]
+    jet: Floats = np.log(mass)[None]
     if order:
         m0, m1, m2, m3 = moments / mass
         rest = [-m0, (m1 + eta * m0) / tau, -m1, (m2 + eta * m1) / tau, -(m3 + eta * (2 * m2 + eta * m1)) / tau**2]
@@ -95,7 +95,7 @@ def plausibility(local: Local, rows: Rows, order: int) -> Floats:
 def _means(outer: Floats, inner: Floats, flip: Floats) -> Floats:
     """The means of Φ, φ, zφ, z²φ and z³φ between two values of z."""
     span = inner - outer
-    means = (_integrals(inner, flip) - _integrals(outer, flip)) / span
+    means: Floats = (_integrals(inner, flip) - _integrals(outer, flip)) / span
     if len(steep := np.flatnonzero(np.abs(span) < 2e-5)):
         z = (outer[steep] + inner[steep]) / 2
         means[0, steep] = flip[steep] * special.ndtr(flip[steep] * z)

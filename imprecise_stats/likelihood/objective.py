@@ -95,20 +95,28 @@ class Objective:
             parts.append(total(jet, weight, design))
             if slack is not None and nearby:
                 nearest.add(slack, span.start, self._cuts)
-        value, gradient, hessian = parts[0] if len(parts) == 1 else map(sum, zip(*parts, strict=True))
+        value, gradient, hessian = parts.pop()
+        for part in parts:
+            value, gradient, hessian = value + part[0], gradient + part[1], hessian + part[2]
         if (basis := self.law.basis) is not None:
             gradient, hessian = gradient @ basis, basis.T @ hessian @ basis
         kinks = (lambda: self._kinks(theta, *nearest.result())) if nearest.count else None
         return Expansion(-math.inf if math.isnan(value) else value, gradient, -hessian, kinks)
 
     def contributions(self, theta: Floats) -> Contributions:
-        parts = []
+        return Contributions(*(np.concatenate(part, axis=-1) for part in zip(*self._observed(theta), strict=True)))
+
+    def outer(self, theta: Floats) -> Floats:
+        """The weighted sum of the outer products of the observations' gradients."""
+        return np.asarray(sum((part.score * part.weight) @ part.score.T for part in self._observed(theta)))
+
+    def _observed(self, theta: Floats) -> Iterator[Contributions]:
         for _, rows in self.blocks():
+            assert rows.count is not None
             local = self.law.local(theta, rows.design)
             jet = self.criterion.observations(local, rows, self.criterion.terms(local, rows, 2)[0], 2)
-            parts.append((jet[0], scores(jet, _observed_design(rows)), rows.count))
-        value, score, weight = (np.concatenate(column, axis=-1) for column in zip(*parts, strict=True))
-        return Contributions(value, score if self.law.basis is None else self.law.basis.T @ score, weight)
+            score = scores(jet, _observed_design(rows))
+            yield Contributions(jet[0], score if self.law.basis is None else self.law.basis.T @ score, rows.count)
 
     def _evaluate(self, theta: Floats, rows: Rows, order: int) -> tuple[Floats, Floats, Floats | None, Floats | None]:
         assert rows.weight is not None

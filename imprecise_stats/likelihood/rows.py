@@ -125,7 +125,7 @@ def place_ends(
     if axis is not LINEAR and (low, high) != axis.support:
         stretch = high - low if high < math.inf else 1.0
         lower, upper = (lower - low) / stretch, (upper - low) / stretch
-    offset = law.offset if design is None else design @ law.coefficients
+    offset = law.origin(design)
 
     def to_t(y: Floats) -> Floats:
         t = axis.forward(y) - offset
@@ -137,13 +137,13 @@ def place_ends(
         lambda some: axis.width(lower[some], upper[some]) / law.spread,
         point,
         (-offset if axis.tilt else 0.0) - math.log(law.spread * stretch),
-        None if design is None else law.whitening @ design.T,
+        law.whitened(design),
         inner and (to_t(inner[0]), to_t(inner[1])),
     )
 
 
 def to_y(law: Law, t: Floats, design: Floats | None = None) -> Floats:
     """Values on the working axis, back in the data's units."""
-    y = law.axis.backward(t * law.spread + (law.offset if design is None else design @ law.coefficients))
+    y = law.axis.backward(t * law.spread + law.origin(design))
     low, high = law.family.limits
     return y if law.axis is LINEAR else low + y * (high - low if high < math.inf else 1.0)

@@ -74,8 +74,9 @@ def pose(
 def _check_unmixed(sample: Sample) -> None:
     if (mixed := (sample.lower == sample.upper) & ~sample.points[sample.owner]).any():
         raise ValueError(
-            f"The observation in {name_rows(sample.rows_of(mixed))} mixes the exact value {sample.lower[mixed][0]:g} with "
-            "intervals. A sum of a density and probabilities would depend on the units; give that value its real width."
+            f"The observation in {name_rows(sample.rows_of(mixed))} mixes the exact value {sample.lower[mixed][0]:g} "
+            "with intervals. A sum of a density and probabilities would depend on the units; give that value its real "
+            "width."
         )
 
 

@@ -14,7 +14,7 @@ from ..data.evidential import EvidentialIntervals
 from ..data.fuzzy import FuzzyIntervals
 from ..data.notation import check_choice
 from ..estimation.dispatch import solve_with
-from ..estimation.lines import Lines, check_spread
+from ..estimation.lines import Lines
 from ..estimation.problem import Problem
 from ..families.family import Family
 from ..results.lines import ConsistentModels, ConstraintFit, LeastSquaresRange
@@ -191,7 +191,6 @@ class ImpreciseRegression:
             raise ValueError("fuzzy='mean_likelihood' is for distributions only; use 'average' or 'aumann'.")
         problem = self._pose(self.endog, method, fuzzy=fuzzy, cuts=cuts, truncation=truncation)
         estimate = solve_with(problem, solver)
-        check_spread(problem)
         return RegressionResults(self, self.endog, problem, estimate)
 
     def consistent_models(self, alpha: float = 0.0) -> ConsistentModels | None:

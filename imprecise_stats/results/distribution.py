@@ -53,7 +53,7 @@ class DistributionResults(Results):
         return self._possibility(f"{quantile:g} quantile", lambda law: quantities.quantile(law, quantile))
 
     def gof(self) -> GoodnessOfFit:
-        """The G² test of a censored fit to disjoint brackets. For other data it raises `ValueError`, with the reason."""
+        """The G² test of a censored fit to disjoint brackets. For other data, a `ValueError` says why not."""
         return g_test(self.data, self.estimate)
 
     def plot(

@@ -41,8 +41,9 @@ def notes(result: Results) -> list[str]:
     for name, rows in estimate.limited.items():
         if estimate.params[name] == 1:
             lines.append(
-                f"{name} is held at its limit of 1 by {name_rows(rows)}: beyond it the density of {family.name} is 0 at the "
-                "end of the support that they reach. If the values are known to stop short of it, say so with `clip`."
+                f"{name} is held at its limit of 1 by {name_rows(rows)}: beyond it the density of {family.name} is 0 "
+                "at the end of the support that they reach. If the values are known to stop short of it, say so with "
+                "`clip`."
             )
     if result.problem.mean_likelihood or not estimate.problem.concave:
         lines.append(_LOCAL)

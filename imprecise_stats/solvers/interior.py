@@ -77,7 +77,7 @@ def _on_face(problem: Quadratic, u: Floats) -> tuple[Floats, Floats] | None:
     active = (np.abs(u) < 1).nonzero()[0]
     pull = gradient - (weight * u) @ slope
     if not len(active):
-        step = np.linalg.solve(curvature, pull)
+        step = np.asarray(np.linalg.solve(curvature, pull), float)
     else:
         held, u = slope[active], u.copy()
         weighted = held.T * weight[active]

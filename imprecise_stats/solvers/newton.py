@@ -132,7 +132,7 @@ def _line_search(
 def _extend(
     objective: Maximand, theta: Floats, move: Floats, length: float, there: Expansion, nearby: int
 ) -> tuple[float, Expansion]:
-    """Keep doubling a step that gained more than was predicted: in an exponential tail Newton's own steps stay short."""
+    """Keep doubling a step that gained more than was predicted: in an exponential tail Newton's steps stay short."""
     longest, value = length, there.value
     for _ in range(10):
         trial = theta + 2 * longest * move

@@ -19,7 +19,7 @@ class Programme:
 
     def __init__(self, matrix: Any, rows: tuple[Floats, Floats], columns: tuple[Floats, Floats]) -> None:
         matrix = sparse.csr_array(matrix)
-        self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+        self._highs: Any = highspy.Highs()
         for option, value in {
             "output_flag": False,
             "primal_feasibility_tolerance": TOLERANCE,

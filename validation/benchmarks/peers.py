@@ -45,7 +45,7 @@ def run_r(columns: list[np.ndarray], library: str, call: str, answer: str, prepa
 
 
 def survreg(lower, upper, family: str, design=None) -> tuple[float, np.ndarray, float]:
-    """R's fit: the seconds, the coefficients followed by sigma, and the log-likelihood. `design` has its own constant."""
+    """R's fit: the seconds, the coefficients then sigma, and the log-likelihood. `design` has its own constant."""
     formula = f"Surv(lower, upper, type = 'interval2') ~ {'1' if design is None else 'x - 1'}"
     columns = [lower, upper, *(() if design is None else design.T)]
     call = f"survreg({formula}, dist = '{_SURVREG[family]}')"

@@ -13,7 +13,6 @@ from ..families.shapes import shapes_of, trial_shapes
 from ..likelihood.levels import GAUSS
 from ..solvers.conic import FORMS
 from . import existence, selectable
-from .climb import _middle
 from .mean_likelihood import solve_mean
 from .problem import Estimate, Problem
 from .solve import solve
@@ -85,8 +84,14 @@ ENUMERATION = Solver(
 )
 
 
-def takes(solver: Solver, problem: Problem) -> bool:
-    return solver.applies(problem) and len(problem.sample.merged().lower) <= solver.limit
+def excess(solver: Solver, problem: Problem) -> str:
+    """Where the problem has more intervals than the solver takes, words that say so."""
+    count = len(problem.sample.merged().lower)
+    return f"takes up to {solver.limit:,} intervals, not {count:,}" if count > solver.limit else ""
+
+
+def _objection(solver: Solver, problem: Problem) -> str:
+    return excess(solver, problem) if solver.applies(problem) else f"does not apply here: it is for {solver.scope}"
 
 
 def solve_with(problem: Problem, solver: str) -> Estimate:
@@ -94,15 +99,12 @@ def solve_with(problem: Problem, solver: str) -> Estimate:
     if solver == "auto":
         return solve(problem)
     chosen = SOLVERS.get(solver) if isinstance(solver, str) else None
-    if chosen is None or not takes(chosen, problem):
-        usable = ", ".join(map(repr, ["auto", *(name for name, entry in SOLVERS.items() if takes(entry, problem))]))
-        if chosen is None:
-            reason = f"There is no solver {solver!r}"
-        elif chosen.applies(problem):
-            reason = f"The solver {solver!r} takes up to {chosen.limit:,} intervals, not {len(problem.sample.lower):,}"
-        else:
-            reason = f"The solver {solver!r} does not apply here: it is for {chosen.scope}"
-        raise ValueError(f"{reason}. For this {problem.method} fit of {problem.family.name}, use one of {usable}.")
+    if chosen is None or _objection(chosen, problem):
+        usable = ["auto", *(name for name, entry in SOLVERS.items() if not _objection(entry, problem))]
+        reason = f"The solver {solver!r} {_objection(chosen, problem)}" if chosen else f"There is no solver {solver!r}"
+        raise ValueError(
+            f"{reason}. For this {problem.method} fit of {problem.family.name}, use {' or '.join(map(repr, usable))}."
+        )
     # Some problems are found to have no answer only on the way to it. The default finds those; its answer is not used.
     with suppress(ConvergenceError):
         solve(problem)
@@ -112,6 +114,8 @@ def solve_with(problem: Problem, solver: str) -> Estimate:
 @np.errstate(all="ignore")
 def run(solver: Solver, problem: Problem, start: Params | None = None) -> Estimate:
     """The estimate of a problem that has one."""
+    if too_many := excess(solver, problem):
+        raise ConvergenceError(f"This solver {too_many}. Use solver='auto'.")
     if problem.mean_likelihood:
         return solve_mean(problem, lambda pooled, near: run(solver, pooled, near))
     at_edge, family, tuned = existence.check(problem), problem.family, problem.family.tuned
@@ -127,10 +131,6 @@ def run(solver: Solver, problem: Problem, start: Params | None = None) -> Estima
         if len(limited) > 1:
             raise ConvergenceError("Rows at both ends of the support limit both shapes. Use solver='auto'.")
         estimate = _over_levels(solver, replace(problem, family=family.holding(dict.fromkeys(limited, 1.0))), None)
-    if "loc" in family.free and not family.predictors and (tuned.standard.cusp or problem.method == "optimistic"):
-        objective = estimate.problem.objective(estimate.params)
-        middle = _middle(problem, objective, objective.law.start, np.eye(len(family.free))[0])
-        estimate = replace(estimate, params=objective.law.params(middle))
     return replace(estimate, limited=limited)
 
 
@@ -138,14 +138,48 @@ def _over_levels(solver: Solver, problem: Problem, start: Params | None) -> Esti
     """For whole fuzzy intervals, solve on cuts and split them where the estimate needs it, until it stops moving."""
     if not problem.family.free:
         return solve(problem)
+    stretch = _level_stretch(problem)
+
+    def route(posed: Problem, guess: Params | None) -> Estimate:
+        found = solver.route(posed, guess)
+        # Only an answer that is on the stretch is moved, so that a wrong one still shows.
+        if (
+            stretch
+            and abs(found.params["loc"] - np.clip(found.params["loc"], *stretch)) <= 1e-6 * found.params["scale"]
+        ):
+            return replace(found, params=found.params | {"loc": (stretch[0] + stretch[1]) / 2})
+        return found
+
     if problem.sample.inner is None or not solver.by_cuts:
-        return solver.route(problem, start)
+        return route(problem, start)
     finest, near = (1e-13, 1e-7) if problem.normal else (1e-7, 2e-5)
-    estimate = solver.route(problem.on(replace(problem.sample, rule=GAUSS)), start)
+    estimate = route(problem.on(replace(problem.sample, rule=GAUSS)), start)
     for tolerance in np.maximum(10.0 ** -np.arange(4, 40, 3), finest):
         coarse, finer = estimate, estimate.problem.discretised(estimate.params, tolerance)
         if finer is not coarse.problem:
-            estimate = solver.route(finer, coarse.params)
+            estimate = route(finer, coarse.params)
         if tolerance == finest and selectable.distance(problem, coarse.params, estimate.params, rounded=True) < near:
             return estimate
     raise ConvergenceError("The cuts did not settle for this solver. Give `cuts`, or use solver='auto'.")
+
+
+def _level_stretch(problem: Problem) -> tuple[float, float] | None:
+    """The locations that are all equally good, if there are several."""
+    family, sample = problem.family, problem.sample
+    if "loc" not in family.free or family.predictors or not family.tuned:
+        return None
+    if problem.method == "optimistic":
+        return existence.shared(problem)
+    if not family.tuned.standard.cusp:
+        return None
+    # The Laplace location is a median: of whole rows if censored, else of the centres, which fill a range in a band.
+    if problem.method == "censored":
+        (first, last), weight = sample.hull, np.ones(len(sample)) if sample.weight is None else sample.weight
+    else:
+        first, last = np.sort([(sample.lower + sample.upper) / 2, np.mean(problem.narrowest, axis=0)], axis=0)
+        weight = sample.piece_weights()
+    order = first.argsort()
+    share = weight[order].cumsum()[:-1] / sample.nobs
+    below, above = np.maximum.accumulate(last[order])[:-1], first[order][1:]
+    at = np.flatnonzero((np.abs(share - 0.5) < 1e-12) & (below < above))
+    return (float(below[at[0]]), float(above[at[0]])) if len(at) else None

@@ -45,7 +45,9 @@ def _over_selections(
     found, history = algorithm(scenarios.Ends(law, place(problem.sample, law, slice(0, cut_count(problem.sample)))))
     params = law.params(found.theta)
     if found.status != "maximum":
-        raise ConvergenceError(f"The search over selections stopped short of a maximum, at {params}. Use solver='auto'.")
+        raise ConvergenceError(
+            f"The search over selections stopped short of a maximum, at {params}. Use solver='auto'."
+        )
     troughs = law.local(found.theta).standard.troughs()
     if troughs and problem.objective(start).value(found.theta) < found.value - 1e-9 * problem.sample.nobs:
         raise ConvergenceError(
@@ -75,7 +77,9 @@ def by_cvxpy(problem: Problem, start: Params | None) -> Estimate:
     sample, family, tuned = problem.sample, problem.family, problem.family.tuned
     assert tuned
     (lower, upper), owner, mass = cuts_of(sample, slice(0, cut_count(sample)))
-    weight = np.ones(len(lower)) * (1 if sample.weight is None else sample.weight[owner]) * (1 if mass is None else mass)
+    weight = (
+        np.ones(len(lower)) * (1 if sample.weight is None else sample.weight[owner]) * (1 if mass is None else mass)
+    )
     design = np.ones((len(lower), 1)) if sample.design is None else sample.design[owner]
     origin = 0.0 if tuned.axis is LINEAR else family.limits[0]
     # On log y, SciPy's `scale` is exp μ, and the shape is a power of σ.
@@ -93,7 +97,9 @@ def by_cvxpy(problem: Problem, start: Params | None) -> Estimate:
         sigma,
     )
     moving = [name for name in family.locations if name in family.free]
-    values = dict(zip(moving, (np.exp(found.coefficients) if exponential else found.coefficients).tolist(), strict=True))
+    values = dict(
+        zip(moving, (np.exp(found.coefficients) if exponential else found.coefficients).tolist(), strict=True)
+    )
     values |= {str(family.spread): found.sigma**power, **family.fixed}
     return Estimate(problem, {name: values[name] for name in family.names}, found.value, "cvxpy")
 

@@ -27,9 +27,10 @@ FORMS = {
     "fisk": ("logistic", True),
 }
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
+#: Log densities of the form −|z|^p / p − constant. Their best location does not depend on σ.
+_POWERS = {"norm": (2, _LOG_ROOT_TWO_PI), "laplace": (1, math.log(2))}
 _LOG_DENSITIES: dict[str, Callable[[Any, Any], Any]] = {
     "normal": lambda cp, z: -cp.square(z) / 2 - _LOG_ROOT_TWO_PI,
-    "laplace": lambda cp, z: -cp.abs(z) - math.log(2),
     "logistic": lambda cp, z: z - 2 * cp.logistic(z),
     "gumbel_l": lambda cp, z: z - cp.exp(z),
     "gumbel_r": lambda cp, z: -z - cp.exp(-z),
@@ -68,27 +69,29 @@ def fit(
     middle = middle.sum(0) / known.sum(0).clip(1)
     columns, guess = q / np.sqrt(share)[:, None], np.linalg.solve(r, (np.sqrt(share) * middle) @ q)
     lower, upper = lower - design @ guess, upper - design @ guess
-    unit = _root_mean_square(share, lower, upper, robust) or sigma or 1.0
+    unit = _power_mean(share, lower, upper, robust, 2) or sigma or 1.0
     lower, upper, held = lower / unit, upper / unit, sigma and sigma / unit
 
-    if family == "norm":
-        shift = _least_squares(lower, upper, share, columns, robust)
-        spread = _root_mean_square(share, lower - columns @ shift, upper - columns @ shift, robust)
+    if family in _POWERS:
+        power, constant = _POWERS[family]
+        shift = _least_distance(lower, upper, share, columns, robust, power)
+        spread = _power_mean(share, lower - columns @ shift, upper - columns @ shift, robust, power)
         scale = held or spread
-        value = -math.log(scale) - _LOG_ROOT_TWO_PI - (spread / scale) ** 2 / 2
+        value = -math.log(scale) - constant - (spread / scale) ** power / power
     else:
         shift, scale, value = _max_min(law, (lower, upper), jacobians, share, columns, held)
     coefficients = guess + unit * np.linalg.solve(r, shift)
     return Fit(coefficients, scale * unit, float(weight.sum()) * (value - math.log(unit)))
 
 
-def _root_mean_square(share: Floats, lower: Floats, upper: Floats, robust: bool) -> float:
+def _power_mean(share: Floats, lower: Floats, upper: Floats, robust: bool, power: int) -> float:
     """Of the way from 0 to the farthest, or the nearest, point of each interval."""
-    return math.sqrt(share @ (np.maximum(-lower, upper) if robust else np.clip(0, lower, upper)) ** 2)
+    way = np.maximum(-lower, upper) if robust else np.abs(np.clip(0, lower, upper))
+    return math.pow(share @ way**power, 1 / power)
 
 
-def _least_squares(lower: Floats, upper: Floats, share: Floats, columns: Floats, robust: bool) -> Floats:
-    """Problem (19), or its optimistic counterpart, as a quadratic programme."""
+def _least_distance(lower: Floats, upper: Floats, share: Floats, columns: Floats, robust: bool, power: int) -> Floats:
+    """Problem (19), or its optimistic counterpart, as a quadratic programme; for the Laplace, a linear one."""
     import cvxpy as cp
 
     if not columns.shape[1]:
@@ -100,7 +103,7 @@ def _least_squares(lower: Floats, upper: Floats, share: Floats, columns: Floats,
         for side, end in [(1, left), (-1, right)]
         if (closed := np.isfinite(end)).any()
     ]
-    _solve(cp.Problem(cp.Minimize(share @ cp.square(distance)), constraints))
+    _solve(cp.Problem(cp.Minimize(share @ distance**power), constraints))
     return np.asarray(shift.value)
 
 
@@ -142,6 +145,4 @@ def _solve(programme: Any) -> None:
             status = "solver_error"
         if status == cp.OPTIMAL:
             return
-    raise ConvergenceError(
-        f"Clarabel ended with the status {status!r}, as it can on thousands of exponential cones. Use solver='auto'."
-    )
+    raise ConvergenceError(f"Clarabel ended with the status {status!r}, so its answer is not used. Use solver='auto'.")

@@ -21,9 +21,10 @@ ROUNDS = 2000
 TOLERANCE = 1e-8
 
 # The tanh-sinh rule on [0, 1]. Its nodes crowd at both ends, so it follows a tail, or a pole of the density.
-_GRID = np.arange(-25, 26) / 8
+_GRID = np.arange(-50, 51) / 16
 _NODES = 1 / (1 + np.exp(-np.pi * np.sinh(_GRID)))
-_WEIGHTS = np.pi / 8 * np.cosh(_GRID) * _NODES * _NODES[::-1]
+_WEIGHTS = np.pi / 16 * np.cosh(_GRID) * _NODES * _NODES[::-1]
+_PROBES = 2.0 ** np.arange(-6, 6)
 
 
 class Segments(NamedTuple):
@@ -73,7 +74,9 @@ def expectation(sample: Sample, segments: Segments, law: Law) -> tuple[Sample, f
     # A node far out in a tail can round onto an end of the support.
     kept = (share > 1e-15) & (sample.points[owner] | ((law.family.limits[0] < y) & (y < law.family.limits[1])))
     if not share[kept].sum() > len(sample) * (1 - 1e-8):
-        raise ConvergenceError("The E-step needs values too near the end of the support to tell apart. Use solver='auto'.")
+        raise ConvergenceError(
+            "The E-step needs values too near the end of the support to tell apart. Use solver='auto'."
+        )
     y, owner = y[kept], owner[kept]
     design = None if sample.design is None else sample.design[owner]
     return Sample(y, y, count[owner] * share[kept], design=design), float(count @ (top + np.log(sums)))
@@ -107,7 +110,10 @@ def _spread(sample: Sample, segments: Segments, law: Law) -> tuple[Indices, Floa
     below = np.where(high <= middle, width, anchor - low)
     reach = np.array([below, np.where(high <= middle, 0, np.where(below > 0, high - anchor, width))]) / unit
     side, at = np.nonzero(reach > 0)
-    span = 1 / (1 + 1 / reach[side, at])
+    # A light tail is dropped where the density has fallen by e⁻⁴⁰, or it would be a cliff between two nodes.
+    heights = standard.logpdf((anchor[at] + (2 * side - 1) * unit * _PROBES[:, None]).ravel()).reshape(-1, len(at))
+    spent = np.logical_and.accumulate(heights[::-1] < heights[0] - 40)[::-1]
+    span = 1 / (1 + 1 / np.minimum(reach[side, at], np.where(spent, _PROBES[:, None], np.inf).min(axis=0)))
     near = np.outer(_NODES, span)
     rest = 1 - span + np.outer(_NODES[::-1], span)
     z = anchor[at] + (2 * side - 1) * unit * near / rest

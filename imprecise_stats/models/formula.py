@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -27,6 +28,9 @@ from .covariates import DROP, Covariates, as_frame, check_finite, check_some, is
 SHAPES = {"interval": 2, "triangle": 3, "trapezoid": 4}
 #: Each category is a dense column, so a column of identifiers would fill the memory.
 MOST_CATEGORIES = 1000
+#: Text with no more distinct numerals than this may well be the codes of categories.
+FEW_NUMERALS = 10
+UNUSABLE = "The formula cannot be used"
 _LEFT = "interval(lower, upper), triangle(a, mode, d), trapezoid(a, b, c, d) or one column"
 _UNDEFINED = "check that its function is defined for those values"
 
@@ -56,16 +60,32 @@ class Sides(NamedTuple):
         """The one column on the left, or the bounds or corners, from left to right."""
         if self.left is None:
             raise ValueError(f"The formula has no left side; put {_LEFT} before the ~, or give `endog`.")
-        columns = dict(_used(frame, [self.left], context).items())
+        columns = dict((used := _used(frame, [self.left], context)).items())
         if self.left.eval_method.value == "lookup":
             return [{**context, **columns}[self.left.expr]]
         scope = {**TRANSFORMS, **dict.fromkeys(SHAPES, lambda *parts: parts), "Q": columns.get, **context, **columns}
-        with _plain_errors(Exception):
+        undefined = []
+        with _plain_errors(Exception), np.errstate(invalid="call", call=lambda *_: undefined.append(True)):
             found = stateful_eval(self.left.expr, scope, None, None, None)
         parts = list(found) if isinstance(found, tuple) else [found]
         if len(parts) != SHAPES.get(self.left.expr.partition("(")[0], 1):
             raise ValueError(f"The left side is {self.left.expr!r}; give {_LEFT}.")
-        return [part if np.ndim(part) else np.full(len(frame), part) for part in parts]
+        parts = [part if np.ndim(part) else np.full(len(frame), part) for part in parts]
+        # A NaN stands for an open end, which the logarithm of a negative number must not pass for.
+        if undefined and (rows := np.flatnonzero(pd.isna(np.array(parts)).any(axis=0) & used.notna().all(axis=1))).size:
+            raise ValueError(f"The left side, {self.left.expr!r}, is NaN in {name_rows(rows)}; {_UNDEFINED}.")
+        return parts
+
+    def response_columns(self) -> list[str] | None:
+        """The columns on the left, if it takes them as they are and computes nothing."""
+        if self.left is None or self.left.eval_method.value == "lookup":
+            return self.left and [self.left.expr]
+        tree, aliases = _parsed(self.left)
+        match tree:
+            case ast.Call(ast.Name(shape), parts, []) if SHAPES.get(shape) == len(parts):
+                names = [aliases.get(part.id, part.id) for part in parts if isinstance(part, ast.Name)]
+                return names if len(names) == len(parts) else None
+        return None
 
     def names(self) -> list[str]:
         """Every name that may be a column's."""
@@ -84,7 +104,13 @@ class FormulaCovariates(Covariates):
     def build(cls, right: Any, frame: pd.DataFrame, context: Mapping[str, Any], absent: Mask, drop: bool) -> Self:
         frame = _used(frame, _factors(right), context)
         kept = check_some(~(absent | frame.isna().any(axis=1).to_numpy()) if drop else ~absent)
-        frame = _tidied(frame if kept.all() else frame[kept], kept, DROP)
+        frame = frame if kept.all() else frame[kept]
+        for factor in _factors(right):
+            if factor.eval_method.value == "lookup" and factor.expr in frame:
+                _check_labels(frame[factor.expr], kept)
+        frame = _tidied(frame, kept, DROP)
+        # formulaic has its own np, and a module does not pickle.
+        context = {name: value for name, value in context.items() if value is not TRANSFORMS.get(name, TRANSFORMS)}
         matrix, spec = _materialise(right, frame, context, kept)
         return cls(tuple(spec.column_names), frozen(matrix), kept, frame.index, spec, frame, context)
 
@@ -96,14 +122,34 @@ class FormulaCovariates(Covariates):
         for name, column in frame.items():
             if is_number(self.frame[name]) and not is_number(column):
                 raise TypeError(f"The column {name!r} held numbers in the fit, and now holds {column.iloc[0]!r}.")
+        if self._relative and not frame.equals(self.frame):
+            raise ValueError(
+                f"The column {self._relative[0]!r} depends on the other rows, so it would mean something else for new "
+                "ones. Compute it before the fit, or use `center` or `scale`, which remember the fit's values."
+            )
         return _materialise(self.spec, frame, self.context, kept)[0], frame.index
+
+    @cached_property
+    def _relative(self) -> list[str]:
+        """The columns, such as I(x - x.mean()), that change when they are built from a few of the same rows."""
+        if all(factor.eval_method.value == "lookup" for factor in _factors(self.spec.formula)):
+            return []
+        rows = np.arange(1, 4) * len(self.frame) // 4
+        with _plain_errors():
+            again = _builder(self.frame.iloc[rows], self.context).get_model_matrix(self.spec).__wrapped__
+        same = np.abs(again - self.matrix[rows]) <= 1e-9 * np.abs(self.matrix[rows]).max(axis=0) + 1e-12
+        return [name for name, column in zip(self.names, same.T, strict=True) if not column.all()]
 
     def variables(self) -> pd.DataFrame:
         return self.frame
 
 
+def _builder(frame: pd.DataFrame, context: Mapping[str, Any]) -> Any:
+    return PandasMaterializer(frame, {"C": _categorical, **context})
+
+
 def _materialise(spec: Any, frame: pd.DataFrame, context: Mapping[str, Any], kept: Mask) -> tuple[Floats, Any]:
-    builder = PandasMaterializer(frame, {"C": _categorical, **context})
+    builder = _builder(frame, context)
     with _plain_errors():
         built = builder.get_model_matrix(spec, output="numpy", na_action="ignore")
     # formulaic codes a category that it does not know as the baseline.
@@ -134,6 +180,21 @@ def _tidied(frame: pd.DataFrame, kept: Mask, remedy: str) -> pd.DataFrame:
         else:
             columns[name] = _few(column.astype("category").cat.remove_unused_categories())
     return pd.DataFrame(columns, frame.index, copy=False)
+
+
+def _check_labels(column: pd.Series, kept: Mask) -> None:
+    """Refuse a column of numbers that is held as text, which would get a coefficient for each value."""
+    if is_number(column.infer_objects()) or isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind in "mM":
+        return
+    labels = pd.Series(column.dropna().unique()).astype(str)
+    numeric = labels.str.fullmatch(r"\s*[-+]?[\d.,]*\d(e[-+]?\d+)?\s*", case=False)
+    if numeric.sum() > max(FEW_NUMERALS, len(labels) / 2):
+        words = np.flatnonzero(column.astype(str).isin(labels[~numeric]))[:1]
+        cause = "".join(f": {column.iloc[at]!r} in row {np.flatnonzero(kept)[at]} is not a number" for at in words)
+        raise ValueError(
+            f"The column {column.name!r} holds numbers as text{cause}. Make it a column of numbers, "
+            "or write it in C(...) if its values are labels."
+        )
 
 
 def _categorical(values: Any, *args: Any, **options: Any) -> Any:
@@ -171,21 +232,31 @@ _PROVIDED = {*TRANSFORMS, "int", "float", "str", "bool"}
 
 def _names(factors: list[Any]) -> list[str]:
     """The names that the factors use as values, and not as functions."""
-    names = []
+    names, functions = [], set()
     for factor in factors:
         if factor.eval_method.value == "lookup":
             names.append(factor.expr)
             continue
-        aliases: dict[str, str] = {}
-        nodes = list(ast.walk(ast.parse(sanitize_variable_names(factor.expr, {}, aliases), mode="eval")))
+        tree, aliases = _parsed(factor)
+        nodes = list(ast.walk(tree))
         called = [node.func for node in nodes if isinstance(node, ast.Call)]
+        functions |= {node.id for node in called if isinstance(node, ast.Name)}
         for node in nodes:
             match node:
                 case ast.Call(ast.Name("Q"), [ast.Constant(str(name))]):
                     names.append(name)
                 case ast.Name(name) if node not in called:
                     names.append(aliases.get(name, name))
+    if both := functions.intersection(names):
+        raise ValueError(f"The formula uses {min(both)!r} both as a column and as a function; rename the column.")
     return list(dict.fromkeys(names))
+
+
+def _parsed(factor: Any) -> tuple[ast.expr, dict[str, str]]:
+    """A factor's syntax tree, and the names in backticks that some of its identifiers stand for."""
+    aliases: dict[str, str] = {}
+    with _plain_errors():
+        return ast.parse(sanitize_variable_names(factor.expr, {}, aliases), mode="eval").body, aliases
 
 
 @contextmanager
@@ -196,4 +267,4 @@ def _plain_errors(kind: type[Exception] = FormulaicError) -> Iterator[None]:
             yield
     except (kind, SyntaxError) as error:
         # formulaic marks the offending token with terminal colours, after a blank line.
-        raise ValueError(f"The formula cannot be used: {str(error).partition(chr(10) * 2)[0]}") from error
+        raise ValueError(f"{UNUSABLE}: {str(error).partition(chr(10) * 2)[0]}") from error

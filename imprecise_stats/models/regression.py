@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -21,7 +22,7 @@ from ..results.lines import ConsistentModels, ConstraintFit, LeastSquaresRange
 from ..results.regression import RegressionResults
 from .covariates import Covariates, as_frame
 from .options import Truncation, check_method, pose
-from .response import check_no_notation, column_of, observations, unknown
+from .response import aligned, check_no_notation, column_of, observations, unknown
 
 
 class ImpreciseRegression:
@@ -84,8 +85,9 @@ class ImpreciseRegression:
     def from_formula(
         cls,
         formula: str,
-        frame: Any,
+        frame: Any = None,
         *,
+        data: Any = None,
         family: Any = "norm",
         weights: Any = None,
         fixed: Mapping[str, float | None] | None = None,
@@ -104,7 +106,8 @@ class ImpreciseRegression:
             On the left, ``interval(lo, hi)``, ``triangle(a, mode, d)``, ``trapezoid(a, b, c, d)``, or one column of
             numbers, pandas intervals or written notation. On the right, formulaic's terms. The formula is Python
             code, so it must come from someone you trust; the frame need not.
-        frame : DataFrame or dict
+        frame, data : DataFrame or dict
+            Two names for one argument; the second is statsmodels'.
         family, fixed
             As for the class.
         weights : str, array_like or Series, optional
@@ -122,29 +125,31 @@ class ImpreciseRegression:
         from .formula import FormulaCovariates, Sides  # formulaic is slow to load.
 
         check_choice("missing", missing, "raise", "drop", "unknown")
-        frame, context, drop = as_frame(frame), dict(context or {}), missing == "drop"
+        if (frame is None) == (data is None):
+            raise TypeError("Give the formula's columns once, as `frame` or as `data`.")
+        frame, context, drop = as_frame(data if frame is None else frame), dict(context or {}), missing == "drop"
         sides = Sides.of(formula, [name for name in frame if name not in _texts(weights, detection_limit)])
         if detection_limit is not None:
             detection_limit = column_of(frame, detection_limit, "detection_limit")
         notation = {"decimal": decimal, "detection_limit": detection_limit, "convention": convention}
         notation = {name: value for name, value in notation.items() if value is not None}
         if endog is None:
-            data = observations(sides.response(frame, context), missing, notation)
+            endog = observations(sides.response(frame, context), missing, notation)
         else:
             check_no_notation(notation)
-            data = as_data(endog, ordered=True)
-        if len(data) != len(frame):
-            raise ValueError(f"There are {len(data):,} responses for {len(frame):,} rows; give one for each row.")
-        absent = unknown(data) & drop
+            endog = as_data(aligned(frame, endog, "endog"), ordered=True)
+        if len(endog) != len(frame):
+            raise ValueError(f"There are {len(endog):,} responses for {len(frame):,} rows; give one for each row.")
+        absent = unknown(endog) & drop
         if weights is not None:
-            if data.weighted:
+            if endog.weighted:
                 raise ValueError("`endog` has weights of its own; give them in one place only.")
             counts = column_of(frame, weights, "weights")
-            data = data.with_weights(np.where(np.isnan(counts) & drop, 0, counts))
+            endog = endog.with_weights(np.where(np.isnan(counts) & drop, 0, counts))
             absent |= np.isnan(counts)
         model = cls.__new__(cls)
         covariates = FormulaCovariates.build(sides.right, frame, context, absent, drop)
-        model._set_up(data, sides.left and sides.left.expr, covariates, family, fixed)
+        model._set_up(endog, sides.left and sides.left.expr, covariates, family, fixed)
         return model
 
     def _set_up(self, data: Any, name: Any, covariates: Covariates, family: Any, fixed: Any) -> None:
@@ -162,6 +167,11 @@ class ImpreciseRegression:
     @property
     def exog(self) -> Floats:
         return self.covariates.matrix
+
+    @property
+    def data(self) -> SimpleNamespace:
+        """Where statsmodels' `summary_col` looks for the parameters' names."""
+        return SimpleNamespace(param_names=list(self.family.free))
 
     def __repr__(self) -> str:
         sizes = f"{len(self.endog):,} rows, {len(self.exog_names)} columns"
@@ -189,6 +199,9 @@ class ImpreciseRegression:
             raise ValueError("Every parameter is held, so there is nothing to fit; free one of them.")
         if fuzzy == "mean_likelihood":
             raise ValueError("fuzzy='mean_likelihood' is for distributions only; use 'average' or 'aumann'.")
+        if isinstance(truncation, tuple | list) and len(self.dropped):
+            kept = self.covariates.kept
+            truncation = tuple(np.asarray(end)[kept] if np.size(end) == len(kept) else end for end in truncation)  # type: ignore[assignment,arg-type]
         problem = self._pose(self.endog, method, fuzzy=fuzzy, cuts=cuts, truncation=truncation)
         estimate = solve_with(problem, solver)
         return RegressionResults(self, self.endog, problem, estimate)

@@ -41,15 +41,26 @@ def unknown(data: ImpreciseData) -> Mask:
     return np.asarray((core.lower == -np.inf) & (core.upper == np.inf))
 
 
+def check_known(data: ImpreciseData, missing: str) -> ImpreciseData:
+    """The data, unless a row that says nothing at all is to be an error."""
+    _allowed(unknown(data), missing)
+    return data
+
+
 def column_of(frame: pd.DataFrame, given: Any, name: str) -> Floats:
     """Numbers for the rows of `frame`: one of its columns by name, a Series by its labels, or an array."""
     if isinstance(given, str):
         given = select(frame, [given])[given]
-    elif isinstance(given, pd.Series) and not given.index.equals(frame.index):
-        if not (given.index.is_unique and frame.index.isin(given.index).all()):
-            raise ValueError(f"The index of `{name}` does not match the frame's; to go by position, give an array.")
-        given = given.reindex(frame.index)
-    return as_floats(given, name)
+    return as_floats(aligned(frame, given, name), name)
+
+
+def aligned(frame: pd.DataFrame, given: Any, name: str) -> Any:
+    """A Series in the order of the frame's rows; anything else as it is."""
+    if not isinstance(given, pd.Series) or given.index.equals(frame.index):
+        return given
+    if not (given.index.is_unique and frame.index.isin(given.index).all()):
+        raise ValueError(f"The index of `{name}` does not match the frame's; to go by position, give an array.")
+    return given.reindex(frame.index)
 
 
 def _column(column: pd.Series, missing: str, notation: dict[str, Any]) -> ImpreciseData:

@@ -1,18 +1,18 @@
 """A regression's lines, over the intervals."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
 
 from ..arrays import Floats, Indices
 from ..data.base import ImpreciseData
 from ..data.evidential import EvidentialIntervals
 from ..data.fuzzy import FuzzyIntervals
 from ..families.axes import Axis
+from .canvas import COLOURS, INK, axes, finish
 
 _ROWS = "imprecise rows"
-_COLOURS = {"censored": "C0", "robust": "C3", "optimistic": "C2"}
 
 
 def plot_regression(
@@ -28,14 +28,13 @@ def plot_regression(
 
     Each interval is moved by `shift` along the family's `axis`.
     """
-    ax = ax or plt.subplots(layout="constrained")[1]
+    ax = axes(ax)
     labels = x.cat.categories if isinstance(x.dtype, pd.CategoricalDtype) else None
     at = np.asarray(x if labels is None else x.cat.codes, float)
     places, first = np.unique(at, return_index=True)
     if not any(artist.get_gid() == _ROWS for artist in ax.collections):
         _draw_rows(ax, _spread_out(at, places), data, shift, axis, axis.forward(np.ravel(lines)))
-        ax.set_xlabel(str(x.name), parse_math=False)
-        ax.set_ylabel(names[0] + ", adjusted for the other covariates" * bool(shift.any()), parse_math=False)
+        finish(ax, str(x.name), names[0] + "\nadjusted for the other covariates" * bool(shift.any()))
         if labels is not None:
             ax.set_xticks(range(len(labels)), [str(label) for label in labels], parse_math=False)
     for line, style, label in zip(lines, ("--", "-", "--"), (None, names[1], None), strict=True):
@@ -43,8 +42,8 @@ def plot_regression(
         if labels is not None:
             # A level stretch for each category, and no line between them.
             across, heights = (places[:, None] + [-0.4, 0.4, np.nan]).ravel(), heights.repeat(3)
-        ax.plot(across, heights, style, color=_COLOURS[names[1]], linewidth=2 if label else 1, label=label, zorder=3)
-    ax.legend(title="median, 5% and 95%", loc="best")
+        ax.plot(across, heights, style, color=COLOURS[names[1]], linewidth=2 if label else 1, label=label, zorder=3)
+    ax.legend(title="median, 5% and 95%", loc="best", fontsize="small", title_fontsize="small", edgecolor="none")
     return ax
 
 
@@ -66,12 +65,14 @@ def _draw_rows(ax: Axes, x: Floats, data: ImpreciseData, shift: Floats, axis: Ax
     least, most = least - 0.08 * (most - least), most + 0.08 * (most - least)
     low, high, x = axis.backward(lower.clip(least, most)), axis.backward(upper.clip(least, most)), x[rows]
     ink = float(np.clip(12 / np.sqrt(len(data)), 0.35, 0.9))
-    colours = np.c_[np.full((len(x), 3), 0.35), 1 - (1 - ink) ** mass]
+    colours = to_rgba_array(INK, 1 - (1 - ink) ** mass).tolist()
     ax.vlines(x, low, high, colors=colours, linewidths=2 * ink, gid=_ROWS)
     # An open end runs to the edge, and its one known bound carries an arrowhead.
     for marked, y, marker in [(lower == upper, low, "."), (np.isinf(lower), high, "v"), (np.isinf(upper), low, "^")]:
-        ax.plot(x[marked], y[marked], marker, color="0.35", markersize=4, alpha=ink)
+        ax.plot(x[marked], y[marked], marker, color=INK, markersize=4, alpha=ink)
     ax.set(yscale="log" if axis.tilt else "linear", ylim=axis.backward(np.array([least, most])))
+    if axis.tilt and least > np.log(1e-5) and most < np.log(1e9):
+        ax.yaxis.set_major_formatter("{x:,.10g}")
 
 
 def _layers(data: ImpreciseData) -> tuple[Indices, Floats, Floats, Floats]:

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import special
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices, as_floats
+from ..data.base import ImpreciseData
 from ..estimation.nesting import check_nested, spans_constant
 from ..estimation.selection import selection
 from ..inference import quantities
@@ -79,18 +81,22 @@ class RegressionResults(Results):
         """The frozen SciPy distribution of the response, with a location for each row of `exog`."""
         return self.family.freeze(self.estimate.params, design_of(self.model, exog)[0])
 
-    def predict(self, exog: Any = None, *, which: str | None = None, q: float | None = None) -> Any:
+    def predict(self, exog: Any = None, *, which: str | None = None, q: ArrayLike | None = None) -> Any:
         """A prediction for each row of `exog`, by default those of the fit: a Series for pandas rows, else an array.
 
         Parameters
         ----------
         which : {"mean", "median", "quantile", "linear"}, optional
             The mean response unless `q` is given. "linear" is xβ, which for a positive family is on log y.
-        q : float, optional
-            The probability of a quantile.
+        q : float or sequence of float, optional
+            The probability of a quantile. Several give a column each.
         """
         design, index = design_of(self.model, exog)
-        return labelled(Prediction(self, design, index, target(which, q)).predicted_mean, index)
+        shares = [None] if q is None else as_floats(q, "q").tolist()
+        columns = [Prediction(self, design, index, target(which, share)).predicted_mean for share in shares]
+        if q is None or not np.ndim(q):
+            return labelled(columns[0], index)
+        return np.transpose(columns) if index is None else pd.DataFrame(np.transpose(columns), index, shares)
 
     def get_prediction(self, exog: Any = None, *, which: str | None = None, q: float | None = None) -> Prediction:
         """The predictions of `predict` with their standard errors and limits; see its `summary_frame`."""
@@ -125,7 +131,7 @@ class RegressionResults(Results):
     def summary(self, alpha: float = 0.05) -> Any:
         """A statsmodels `Summary`: the rows by kind, the coefficient table, and what the method assumes."""
         summary, model = super().summary(alpha), self.model
-        summary.add_text(f"The coefficients act on {'log ' * (self.family.limits[0] == 0)}{model.endog_names}.")
+        summary.add_text(scale_note(model))
         if len(model.dropped):
             summary.add_text(f"Dropped {len(model.dropped):,} of {len(model.covariates.kept):,} rows as missing.")
         return summary
@@ -138,9 +144,7 @@ class RegressionResults(Results):
         """
         from ..plots.regression import plot_regression
 
-        rows, axis = np.flatnonzero(self.data.weights), self.estimate.problem.law(self.estimate.params).axis
-        if len(rows) > DRAWN:
-            rows = np.sort(np.random.default_rng(0).choice(rows, DRAWN, replace=False))
+        rows, axis = _drawn(self.data), self.estimate.problem.law(self.estimate.params).axis
         values, held = self.model.covariates.sweep(x, rows)
         shift = (held - self.model.exog[rows]) @ [self.estimate.params[name] for name in self.family.predictors]
         lines = [Prediction(self, held, None, target(None, q)).predicted_mean for q in (0.05, 0.5, 0.95)]
@@ -167,6 +171,21 @@ class RegressionResults(Results):
         for at, (name, values, form) in enumerate([("z", self.tvalues, ".3f"), ("P>|z|", self.pvalues, ".3g")]):
             table.insert(2 + at, name, ["" if np.isnan(value) else format(value, form) for value in values])
         return table
+
+
+def _drawn(data: ImpreciseData) -> Indices:
+    """The rows to plot, each as often as it was counted. Sorted rows, set side by side, would suggest a trend."""
+    rng, counts = np.random.default_rng(0), np.ceil(data.weights)
+    if counts.sum() <= DRAWN:
+        return rng.permutation(np.repeat(np.arange(len(data)), counts.astype(int)))
+    return rng.choice(len(data), DRAWN, replace=data.weighted, p=data.weights / data.nobs if data.weighted else None)
+
+
+def scale_note(model: Any) -> str:
+    """What the coefficients are measured in."""
+    if model.family.limits[0] == 0:
+        return f"The model is for the logarithm of the response, {model.endog_names}, so exp(slope) is a ratio."
+    return f"The coefficients are in the units of the response, {model.endog_names}."
 
 
 def design_of(model: Any, exog: Any) -> tuple[Floats, pd.Index | None]:

@@ -26,7 +26,7 @@ _EXAMPLES = {
     ],
     "regress": [
         'regress wells.csv "lead ~ site" --family lognorm --method censored',
-        'regress incomes.csv "interval(low, high) ~ age + educ"',
+        'regress mic.csv "mic ~ ward" --weights isolates --family lognorm \\\n      --convention dilution --clip 0.125 64',
     ],
     "describe": ["describe wells.csv --column lead --clip 0 none --by site"],
 }
@@ -113,9 +113,11 @@ def _regress(parser: ArgumentParser) -> None:
     model = parser.add_argument_group("the fits")
     model.add_argument("--family", default="norm", metavar="NAME", help="the law of the errors (default: norm)")
     _model(model)
-    _weights(model)
     _confidence(model.add_argument)
-    _json(parser)
+    _values(parser.add_argument_group("the responses"))
+    form = parser.add_argument_group("output").add_mutually_exclusive_group()
+    form.add_argument("--summary", action="store_true", help="also print each fit in full, with z and p-values")
+    _json(form)
 
 
 def _describe(parser: ArgumentParser) -> None:
@@ -129,8 +131,14 @@ def _observations(parser: ArgumentParser) -> None:
     add("--lower", metavar="NAME", help="a column of lower bounds, in which a blank is an open end")
     add("--upper", metavar="NAME", help="a column of upper bounds, likewise")
     add("--fuzzy", nargs="+", metavar="NAME", help="the 3 or 4 columns of a fuzzy interval's corners, from the left")
-    add("--qualifier", metavar="NAME", help="a column of flags, such as < or ND, for the values in --column")
-    _weights(group)
+    _values(group)
+    add("--by", action="append", default=[], metavar="NAME", help="take each group of this column; can be repeated")
+
+
+def _values(group: Any) -> None:
+    add = group.add_argument
+    add("--qualifier", metavar="NAME", help="a column of flags, such as < or ND, for one column of values")
+    add("--weights", metavar="NAME", help="a column of counts")
     add("--detection-limit", type=_number_or_name, metavar="X|NAME", help="the limit of ND cells, or a column of them")
     add(
         "--convention",
@@ -144,7 +152,6 @@ def _observations(parser: ArgumentParser) -> None:
         help="a blank or NA cell is an error (the default), is left out, or could be any value",
     )
     _limits(group, "--clip", "limits that the values are known to respect, which close open ends")
-    add("--by", action="append", default=[], metavar="NAME", help="take each group of this column; can be repeated")
 
 
 def _file(parser: ArgumentParser) -> None:
@@ -167,10 +174,6 @@ def _model(group: Any) -> None:
         metavar="NAME=X",
         help="hold a parameter, as in df=4; loc=none frees one; can be repeated",
     )
-
-
-def _weights(group: Any) -> None:
-    group.add_argument("--weights", metavar="NAME", help="a column of counts")
 
 
 def _confidence(add: Callable[..., Any]) -> None:

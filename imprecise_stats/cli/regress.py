@@ -1,0 +1,202 @@
+"""`imprecise-stats regress`."""
+
+import math
+import sys
+import warnings
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..data.base import ImpreciseData
+from ..errors import ConvergenceError, NoEstimateError
+from ..io.reading import Reading
+from ..io.sheet import count_named, find_column
+from ..io.table import read_frame, read_table
+from ..models.formula import UNUSABLE, Sides
+from ..models.regression import ImpreciseRegression
+from ..models.response import check_known, observations
+from ..results.lines import ConsistentModels
+from ..results.regression import RegressionResults, scale_note
+from ..results.summaries import ASSUMPTIONS, describe_rows, notes
+from .arguments import METHODS, PROGRAM, file_options
+from .output import print_json, print_table, say
+from .tables import Row, Table, figures
+from .wording import naming_lines, printable, with_flags, with_lines
+
+_NOTATION = ("qualifier", "detection_limit", "convention")
+#: How the library refuses a fit when some line passes through every interval.
+_POINTER = "See `consistent_models()` for all such lines"
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Without a `result`, the `reason` says why."""
+
+    method: str
+    result: RegressionResults | None = None
+    limits: dict[str, list[float]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    reason: str = ""
+
+
+def run(args: Namespace) -> int:
+    data, frame, reading = _read(args)
+    lines = frame.index.to_numpy()
+    with _naming_cells(lines, reading), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Dropped ")  # The account names those lines.
+        options = {"family": args.family, "fixed": dict(args.fixed), "missing": args.missing}
+        weights = None if data.weighted else args.weights
+        endog = data.clip(*args.clip) if args.clip else data
+        model = ImpreciseRegression.from_formula(args.formula, frame, endog=endog, weights=weights, **options)
+    reading = replace(reading, dropped=tuple(sorted([*reading.dropped, *lines[model.dropped].tolist()])))
+    data = data[model.covariates.kept].with_weights(model.endog.weights if model.endog.weighted else None)
+    if not args.json:
+        say(*_account(args, model, data, reading))
+
+    def reworded(message: str) -> str:
+        return printable(with_flags(with_lines(message, lines), vars(args)))
+
+    fits = [_fit(model, method, 1 - args.confidence, reworded) for method in dict.fromkeys(args.method or METHODS)]
+    through = model.consistent_models(alpha=1) if any(_POINTER in fit.reason for fit in fits) else None
+    fits = [replace(fit, reason=fit.reason.replace(_POINTER, "See the ranges of such lines")) for fit in fits]
+    fitted = [fit for fit in fits if fit.result]
+    if args.json:
+        read = {"file": args.file, "rows": len(data), "nobs": data.nobs, "clip": args.clip} | asdict(reading)
+        records = [_record(fit, model, args.confidence) for fit in fits]
+        print_json({"read": read, "formula": args.formula, "fits": records, "consistent_models": _ranges(through)})
+    else:
+        if fitted:
+            _show(model, fits, args)
+        if through:
+            rows = [Row([printable(name), *map(figures, ends)]) for name, ends in _ranges(through).items()]
+            print_table(Table("Ranges of the lines that pass through every interval", ["", "least", "most"], 1, rows))
+    if not fitted:
+        sys.stdout.flush()
+        print(f"{PROGRAM}: Nothing could be fitted. {fits[-1].reason}", file=sys.stderr)
+    return 0 if fitted else 1
+
+
+def _read(args: Namespace) -> tuple[ImpreciseData, pd.DataFrame, Reading]:
+    """The responses, and the covariates by line under the formula's spelling."""
+    sides, notation = Sides.of(args.formula), {name: getattr(args, name) for name in _NOTATION}
+    if sides.left is None:
+        raise ValueError(f'The formula {args.formula!r} has no response; write it like "lead ~ site".')
+    if (names := sides.response_columns()) is None:
+        if given := [name for name, value in notation.items() if value is not None]:
+            raise ValueError(f"`{given[0]}` applies only to a left side that names its columns, and computes nothing.")
+        frame, reading = read_frame(
+            args.file, names=[*sides.names(), *filter(None, [args.weights])], **file_options(args)
+        )
+        with _naming_cells(frame.index, reading):
+            return check_known(observations(sides.response(frame, {}), args.missing, {}), args.missing), frame, reading
+    layouts: dict[int, dict[str, Any]] = {1: {"column": names[0]}, 2: {"lower": names[0], "upper": names[-1]}}
+    options = layouts.get(len(names), {"fuzzy": names}) | notation | file_options(args)
+    data, others = table = read_table(args.file, weights=args.weights, missing=args.missing, **options)
+    wanted = sides._replace(left=None).names()
+    for name in wanted:
+        if count_named(table.reading.columns, [name]) and name not in others:
+            raise ValueError(f"The column {name!r} is part of the responses, so it cannot be a covariate as well.")
+    spelled = {name: others[find_column(others, name)] for name in wanted if count_named(others, [name])}
+    unnamed = others.drop(columns=[column.name for column in spelled.values()])
+    return data, pd.DataFrame({**spelled, **unnamed}, others.index), table.reading
+
+
+@contextmanager
+def _naming_cells(lines: Any, reading: Reading) -> Iterator[None]:
+    """Errors name lines. Where arithmetic fails, the notes tell which cell has kept a column as text."""
+    try:
+        with naming_lines(lines):
+            yield
+    except ValueError as error:
+        remarks = reading.notes if str(error).startswith(UNUSABLE) else ()
+        raise ValueError("\n".join([str(error), *map(printable, remarks)])) from error
+
+
+def _account(args: Namespace, model: ImpreciseRegression, data: ImpreciseData, reading: Reading) -> list[str]:
+    counted = f" in {len(data):,} rows" if data.weighted else ""
+    source = f"{model.endog_names}{counted} from {Path(args.file).name}"
+    account = [f"Read {data.nobs:,.10g} observations of {source}: {describe_rows(data)}."]
+    account += [with_flags(line, vars(args)) for line in str(reading).splitlines()]
+    for words, end in zip(("at least", "at most"), args.clip or (), strict=False):
+        account += [] if end is None else [f"Every value is taken to be {words} {end:.10g}."]
+    return list(map(printable, account))
+
+
+def _fit(model: ImpreciseRegression, method: str, alpha: float, reworded: Callable[[str], str]) -> Fit:
+    try:
+        result = model.fit(method=method)
+    except (NoEstimateError, ConvergenceError) as refusal:
+        return Fit(method, reason=reworded(str(refusal)))
+    remarks = [*notes(result)[1:], *filter(None, [result.bse_reason])]
+    try:
+        limits = result.conf_int(alpha).T.to_dict("list")
+    except ConvergenceError:
+        limits = {name: [math.nan, math.nan] for name in model.family.free}
+        remarks.append("The search for the confidence limits did not settle.")
+    return Fit(method, result, limits, tuple(map(reworded, remarks)))
+
+
+def _record(fit: Fit, model: ImpreciseRegression, confidence: float) -> dict[str, Any]:
+    result = fit.result
+    return {
+        "family": model.family.name,
+        "method": fit.method,
+        "nobs": model.endog.nobs,
+        **{name: result and getattr(result, name).to_dict() for name in ("params", "bse", "pvalues")},
+        "conf_int": fit.limits or None,
+        "confidence": confidence,
+        "fixed": dict(model.family.fixed),
+        **{name: result and getattr(result, name) for name in ("llf", "loglik_bounds", "aic")},
+        "notes": fit.notes,
+        "reason": fit.reason or None,
+    }
+
+
+def _ranges(through: ConsistentModels | None) -> Any:
+    return through and through.to_frame().T.to_dict("list")
+
+
+def _show(model: ImpreciseRegression, fits: list[Fit], args: Namespace) -> None:
+    """A column for each method that has an estimate."""
+    results = {fit.method: fit.result for fit in fits if fit.result}
+    for result in results.values() if args.summary else ():
+        summary = result.summary(1 - args.confidence)
+        summary.extra_txt = []  # They would name rows. The notes below give them, by line.
+        print("", *map(printable, summary.as_text().split("\n")), sep="\n")
+    estimates, limits = [], []
+    for name in model.family.free:
+        cells = [_cells(name, fit.result, *fit.limits[name]) for fit in fits if fit.result]
+        estimates.append(Row([printable(name), *(estimate for estimate, _ in cells)]))
+        limits.append(Row([printable(name), *(ends for _, ends in cells)]))
+    estimates.append(Row(["criterion", *(f"{result.llf:.2f}" for result in results.values())]))
+    if "censored" in results:
+        estimates.append(Row(["AIC", *(f"{result.aic:.2f}".replace("nan", "") for result in results.values())]))
+    header, level = ["", *results], f"{100 * args.confidence:.10g}%"
+    print_table(Table(f"Regression with {model.family.name}: estimates (standard errors)", header, 1, estimates))
+    print_table(Table(f"Two-sided {level} confidence limits", header, 1, limits, _notes(model, fits)))
+
+
+def _cells(name: str, result: RegressionResults, lower: float, upper: float) -> tuple[str, str]:
+    """An estimate with its standard error, and its limits, to as many figures as tell them apart."""
+    error, unit = result.bse[name], (upper - lower) / 40
+    estimate = figures(result.params[name], unit) + ("" if math.isnan(error) else f" ({figures(error)})")
+    return estimate, f"{figures(lower, unit)} to {figures(upper, unit)}"
+
+
+def _notes(model: ImpreciseRegression, fits: list[Fit]) -> list[str]:
+    methods = [fit.method for fit in fits if fit.result]
+    found = [f"No {fit.method} estimate. {fit.reason}" for fit in fits if not fit.result]
+    found += [f"{fit.method.capitalize()}: {note}" for fit in fits for note in fit.notes]
+    if held := ", ".join(f"{name}={value:g}" for name, value in model.family.fixed.items()):
+        found.append(f"Held: {held}.")
+    found += [scale_note(model), *(ASSUMPTIONS[method] for method in methods)]
+    if others := " and ".join(method for method in methods if method != "censored"):
+        found.append(f"The {others} errors and limits describe the method's own target, and not the true law.")
+    if len(methods) > 1:
+        found.append("The methods answer different questions, so their criteria cannot be compared.")
+    return list(map(printable, found))

@@ -1,0 +1,14 @@
+from .estimators import midpoints as midpoints
+from .mechanisms import Brackets as Brackets
+from .mechanisms import DetectionLimits as DetectionLimits
+from .mechanisms import Exact as Exact
+from .mechanisms import FuzzySpreads as FuzzySpreads
+from .mechanisms import GrowingWidths as GrowingWidths
+from .mechanisms import Missing as Missing
+from .mechanisms import NearEnd as NearEnd
+from .mechanisms import PerLaw as PerLaw
+from .mechanisms import RandomWidths as RandomWidths
+from .mechanisms import Rounding as Rounding
+from .performance import plot as plot
+from .performance import summarise as summarise
+from .simulation import simulate as simulate

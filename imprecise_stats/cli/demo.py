@@ -10,12 +10,13 @@ from ..data.intervals import Intervals
 from ..studies.fits import as_models, fit_each, targets
 from .output import print_table, say
 from .source import Source
-from .tables import fits_table, limits_notes, target_table
+from .tables import fits_table, target_tables
 
 #: In thousands of dollars, from the data set's note.
 EDGES = (0, 3, 5, 7, 9, 10, 11, 12, 13, 14, 15, 17, 20, 22, 25, 30, 35, 40, 45, 50, 60, 75, 90, 105, np.inf)
 FLOOR, CAP = 500, 300_000
 
+_LABEL = "Household income ($)"
 _ACCOUNT = [
     "Household incomes in the 1996 American National Election Studies (public domain): {nobs:.0f} people each named "
     "one of 24 brackets, from under $3,000 to $105,000 and over.",
@@ -24,8 +25,8 @@ _ACCOUNT = [
 ]
 _READING = (
     "How to read them: censored estimates the law behind the answers. Robust plans for the worst incomes within each "
-    "bracket, so it is wider; optimistic assumes the most convenient ones, so it is narrower. A lower shape c is a wider "
-    "law. The gap between those two shows how much the brackets hide."
+    "bracket, so it is wider; optimistic assumes the most convenient ones, so it is narrower. The gap between those two "
+    "shows how much the brackets hide. A lower shape c is a wider law."
 )
 
 
@@ -50,29 +51,26 @@ def income_brackets() -> tuple[Intervals, pd.DataFrame]:
 def run(args: Namespace) -> int:
     income, _ = income_brackets()
     models, wanted = as_models("weibull_min"), targets([0.5, 0.9])
+    limited = income.clip(FLOOR, CAP)
     entries = [
-        *fit_each(income.clip(FLOOR, CAP), models, ["robust", "optimistic"], None, wanted, 0.05, "both"),
+        *fit_each(limited, models, ["robust", "optimistic"], None, wanted, 0.05, "both"),
         *fit_each(income, models, "censored", None, wanted, 0.05, "both"),
     ]
     account = [line.format(nobs=income.nobs) for line in _ACCOUNT]
-    tables = [replace(fits_table(entries, [_READING]), title="Weibull fits, in dollars")]
-    tables += [target_table(entries, target, 0.95, "both") for target in wanted]
-    tables[-1] = replace(tables[-1], notes=limits_notes(entries))
+    fits = replace(fits_table(entries, [_READING]), title="Weibull fits, in dollars")
+    answers = target_tables(entries, wanted, 0.95, "both")
     say(*account)
-    for table in tables:
+    for table in [fits, *answers.values()]:
         print_table(table)
-    if args.report or args.picture:
-        from .figures import overview, save
+    if args.report:
         from .report import write_report
 
-        source = Source(
-            income, pd.DataFrame(index=range(len(income))), "Household income ($)", "ANES 1996", account, {}
-        )
-        print()
-        if args.report:
-            write_report(args.report, source, entries, tables)
-            print(f"Wrote {args.report}.")
-        if args.picture:
-            save(overview(income, entries, source.label), args.picture)
-            print(f"Wrote {args.picture}.")
+        source = Source(income, pd.DataFrame(index=range(len(income))), _LABEL, "ANES 1996", account, {})
+        write_report(args.report, source, entries, fits, answers, "both")
+        print(f"\nWrote {args.report}.")
+    if args.picture:
+        from .figures import overview
+
+        overview(limited, entries, _LABEL, 200_000).savefig(args.picture, dpi=100)
+        print(f"\nWrote {args.picture}.")
     return 0

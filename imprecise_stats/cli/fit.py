@@ -4,27 +4,33 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ..studies.fits import SIDES, Entry, as_models, fit_each, targets
 from .arguments import PROGRAM
 from .output import print_json, print_table, say
 from .source import read_source
-from .tables import Table, fits_table, group_name, limits_notes, target_table
+from .tables import Table, fits_table, group_name, target_tables
 from .wording import naming_lines, with_flags, with_lines
+
+_DEFAULT_FAMILY = (
+    "The normal family is only the default. For positive, skewed values try --family lognorm --family gamma."
+)
 
 
 def run(args: Namespace) -> int:
+    if args.report and args.report.exists() and args.report.samefile(Path(args.file).expanduser()):
+        raise ValueError("The report would overwrite the data; give `report` another name.")
     models = as_models(dict.fromkeys(args.family or ["norm"]), dict(args.fixed))
     wanted, source = targets(args.quantile, args.mean, args.exceedance), read_source(args)
     if not args.json:
         say(*source.account)
-    methods = args.method or (["censored"] if args.truncation else None)
     options = {"cuts": args.cuts, "truncation": args.truncation, "n_jobs": args.jobs}
     lines = source.groups.index.to_numpy()
     with naming_lines(lines):
         entries = fit_each(
-            source.data, models, methods, source.groups, wanted, 1 - args.confidence, args.side, **options
+            source.data, models, args.method, source.groups, wanted, 1 - args.confidence, args.side, **options
         )
 
     def reworded(message: str) -> str:
@@ -32,19 +38,19 @@ def run(args: Namespace) -> int:
 
     entries = [replace(one, reason=reworded(one.reason), notes=tuple(map(reworded, one.notes))) for one in entries]
     fitted = [entry for entry in entries if entry.result]
-    tables = [fits_table(entries)]
-    if fitted and wanted:
-        tables += [target_table(entries, target, args.confidence, args.side) for target in wanted]
-        alone = f"Each limit alone is one-sided at {50 + 50 * args.confidence:.10g}%. For one limit, give --side upper."
-        tables[-1] = replace(tables[-1], notes=limits_notes(entries) + [alone] * (args.side == "both"))
+    fits = fits_table(entries)
+    if not args.family:
+        fits = replace(fits, notes=[*fits.notes, _DEFAULT_FAMILY])
+    alone = f"Each limit alone is one-sided at {50 + 50 * args.confidence:.10g}%. For one limit, give --side upper."
+    answers = target_tables(entries, wanted, args.confidence, args.side, [alone] * (args.side == "both"))
     if args.report:
         from .report import write_report
 
-        write_report(args.report, source, entries, tables)
+        write_report(args.report, source, entries, fits, answers, args.side)
     if args.json:
         print_json({"read": source.facts, "fits": [_record(entry, args) for entry in entries]})
     else:
-        _show(tables, fitted if args.summary else [], args)
+        _show([fits, *answers.values()], fitted if args.summary else [], args)
     if not fitted:
         sys.stdout.flush()
         print(f"{PROGRAM}: Nothing could be fitted. {entries[-1].reason}", file=sys.stderr)

@@ -11,14 +11,13 @@ from .tables import Table
 
 
 def say(*paragraphs: str, indent: str = "") -> None:
-    width = min(max(shutil.get_terminal_size((100, 24)).columns, 60), 120)
-    wrapper = textwrap.TextWrapper(width, indent, indent, break_on_hyphens=False, break_long_words=False)
+    wrapper = textwrap.TextWrapper(_columns(), indent, indent, break_on_hyphens=False, break_long_words=False)
     for paragraph in paragraphs:
         print(wrapper.fill(paragraph))
 
 
 def print_table(table: Table) -> None:
-    """The title, the rows with each remark beneath its own, and the notes."""
+    """The title, the rows with each remark beside or beneath its own, and the notes."""
     lines = [table.header, *(row.cells for row in table.rows)]
     widths = [max(_width(cells[at]) for cells in lines if at < len(cells)) for at in range(len(table.header))]
 
@@ -31,8 +30,10 @@ def print_table(table: Table) -> None:
 
     print(f"\n{table.title}\n{aligned(table.header)}\n{aligned(['-' * width for width in widths])}")
     for cells, remark in table.rows:
-        print(aligned(cells))
-        if remark:
+        line = aligned([*cells, remark]) if remark and len(cells) < len(widths) else ""
+        fits = 0 < len(line) <= _columns()
+        print(line if fits else aligned(cells))
+        if remark and not fits:
             say(remark, indent="    ")
     if table.notes:
         print()
@@ -42,6 +43,10 @@ def print_table(table: Table) -> None:
 def print_json(content: Any) -> None:
     """JSON has no words for them, so NaN is written as null, and the infinities as "inf" and "-inf"."""
     print(json.dumps(_strict(content), indent=2, allow_nan=False))
+
+
+def _columns() -> int:
+    return min(max(shutil.get_terminal_size((100, 24)).columns, 60), 120)
 
 
 def _width(text: str) -> int:

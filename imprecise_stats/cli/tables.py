@@ -1,8 +1,9 @@
 """Fits as tables of text, which the terminal and the report both show."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from ..results.summaries import ASSUMPTIONS
 from ..studies.fits import SIDES, Entry, Target
 from .wording import printable
+
+_FIGURES = re.compile(r"(?:, )?line \d+| and [\d,]+ more|-?\d[\d.e+-]*")
 
 
 class Row(NamedTuple):
@@ -33,7 +36,7 @@ def fits_table(entries: Sequence[Entry], legend: Sequence[str] = ()) -> Table:
     """Each fit's parameters and criterion, or the reason why there is none. `legend` explains the methods."""
     fitted = [entry for entry in entries if entry.result]
     methods = list(dict.fromkeys(entry.method for entry in fitted))
-    rivals = len({id(entry.model) for entry in entries}) > 1
+    rivals = _has_rivals(entries)
     marks = {note: at for at, note in enumerate(dict.fromkeys(note for one in fitted for note in one.notes), 1)}
     columns: list[tuple[str, Any, Callable[[Any], str]]] = [
         ("parameters", fitted, _parameters),
@@ -44,12 +47,16 @@ def fits_table(entries: Sequence[Entry], legend: Sequence[str] = ()) -> Table:
         ("note", marks, lambda entry: "".join(f"[{marks[note]}]" for note in entry.notes)),
     ]
     shown, said = {name: cell for name, needed, cell in columns if needed}, set[str]()
-    rows = [
-        Row(_labels(entry) + [cell(entry) for cell in shown.values()])
-        if entry.result
-        else Row(_labels(entry), f"No estimate. {_unsaid(entry.reason, said)}")
-        for entry in entries
-    ]
+    firsts: dict[tuple[str, ...], Entry] = {}
+    rows = []
+    for entry in entries:
+        if entry.result:
+            rows.append(Row(_labels(entry) + [cell(entry) for cell in shown.values()]))
+            continue
+        # A cause that many groups share is spelled out for the first of them.
+        first = firsts.setdefault((entry.method, entry.model.family.name, _FIGURES.sub("", entry.reason)), entry)
+        why = f". {_unsaid(entry.reason, said)}" if first is entry else f", as for {group_name(first)}."
+        rows.append(Row(_labels(entry), f"No estimate{why}"))
     held = dict.fromkeys(f"{entry.held} in {entry.model.family.name}" for entry in fitted if entry.held)
     notes = [f"[{at}] {_unsaid(note, said)}" for note, at in marks.items()]
     notes += [f"Held: {'; '.join(held)}."] * bool(held) + list(legend or (ASSUMPTIONS[method] for method in methods))
@@ -61,30 +68,39 @@ def fits_table(entries: Sequence[Entry], legend: Sequence[str] = ()) -> Table:
     return Table("Fits", [*header, *shown], len(header) + 1, rows, notes)
 
 
-def target_table(entries: Sequence[Entry], target: Target, confidence: float, side: str) -> Table:
+def target_tables(
+    entries: Sequence[Entry], wanted: Sequence[Target], confidence: float, side: str, notes: Sequence[str] = ()
+) -> dict[Target, Table]:
+    """A table for each quantity, if anything was fitted. The last one bears the notes."""
+    methods = list(dict.fromkeys(entry.method for entry in entries if entry.result))
+    if not (methods and wanted):
+        return {}
+    tables = {target: _target_table(entries, target, confidence, side) for target in wanted}
+    if others := " and ".join(method for method in methods if method != "censored"):
+        notes = [f"The {others} limits describe the method's own target, and not the true law.", *notes]
+    return tables | {wanted[-1]: replace(tables[wanted[-1]], notes=notes)}
+
+
+def _target_table(entries: Sequence[Entry], target: Target, confidence: float, side: str) -> Table:
     """One quantity with its limits. A group in which nothing could be fitted keeps a row."""
     level, ends = f"{100 * confidence:.10g}%", SIDES[side]
     limits = (
         f"two-sided {level} confidence limits" if side == "both" else f"a one-sided {level} {side} confidence limit"
     )
     served = {group_name(entry) for entry in entries if entry.result}
+    rivals = _has_rivals(entries)
     rows = []
     for entry in entries:
         if entry.result:
             found = entry.estimates[target]
             margin = min(found.value - found.lower, found.upper - found.value)
             numbers = [figures(getattr(found, end), margin / 10) for end in ("value", *ends)]
-            rows.append(Row(_labels(entry) + numbers))
+            rows.append(Row(_labels(entry) + numbers + [str(entry.rank)] * rivals))
         elif group_name(entry) not in served:
             rows.append(Row(_labels(entry), "No estimate."))
     header = _header(entries[0])
     title = f"{target_name(target)}, with {limits}"
-    return Table(title, [*header, "estimate", *(f"{end} limit" for end in ends)], len(header), rows)
-
-
-def limits_notes(entries: Sequence[Entry]) -> list[str]:
-    others = " and ".join(dict.fromkeys(one.method for one in entries if one.result and one.method != "censored"))
-    return [f"The {others} limits describe the method's own target, and not the true law."] if others else []
+    return Table(title, [*header, "estimate", *(f"{end} limit" for end in ends)] + ["rank"] * rivals, len(header), rows)
 
 
 def target_name(target: Target) -> str:
@@ -130,6 +146,10 @@ def _parameters(entry: Entry) -> str:
     params = entry.result.estimate.params
     units = {"loc": params["scale"] / 100}
     return "  ".join(f"{name}={figures(params[name], units.get(name, math.nan))}" for name in entry.model.family.free)
+
+
+def _has_rivals(entries: Sequence[Entry]) -> bool:
+    return len({entry.model.family.name for entry in entries}) > 1
 
 
 def _header(entry: Entry) -> list[str]:

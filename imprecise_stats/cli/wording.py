@@ -5,10 +5,8 @@ from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ..data.messages import QUOTED, renumbered
 from ..errors import ConvergenceError
-
-# Messages quote users' text with `repr`. Matching that first leaves it as it is.
-_QUOTED = r"""(?<!\w)(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
 
 
 def with_flags(message: str, options: Container[str]) -> str:
@@ -21,20 +19,12 @@ def with_flags(message: str, options: Container[str]) -> str:
     def flag(found: re.Match[str]) -> str:
         return "--" + found[1].replace("_", "-") if found[1] and found[1] in options else found[0]
 
-    return re.sub(_QUOTED + r"|`(\w+)`", flag, message)
+    return re.sub(QUOTED + r"|`(\w+)`", flag, message)
 
 
 def with_lines(message: str, lines: Any) -> str:
-    """The message with each row named by its line, which `lines` holds.
-
-    >>> with_lines("The text 'row 0' in row 1.", [4, 6])
-    "The text 'row 0' in line 6."
-    """
-
-    def line(found: re.Match[str]) -> str:
-        return f"line {lines[int(found[1])]}" if found[1] and int(found[1]) < len(lines) else found[0]
-
-    return re.sub(_QUOTED + r"|\brow (\d+)", line, message)
+    """The message with each row named by its line, which `lines` holds."""
+    return renumbered(message, lines, "line")
 
 
 @contextmanager
@@ -48,4 +38,4 @@ def naming_lines(lines: Any) -> Iterator[None]:
 
 def printable(text: object) -> str:
     """A user's text with its control characters spelled out, so that it cannot move a terminal's cursor."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], str(text))
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", lambda found: repr(found[0])[1:-1], str(text))

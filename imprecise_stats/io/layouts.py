@@ -1,17 +1,17 @@
 """Observations from the columns that hold them: notation, value and qualifier, two bounds, or fuzzy corners."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Indices, Mask
+from ..arrays import Floats, Mask
 from ..data.cells import Cells, read_cells
 from ..data.fuzzy import FuzzyIntervals
 from ..data.grammar import Kind, read_qualifier
 from ..data.intervals import Intervals
+from ..data.messages import renumbered
 from ..data.notation import accept, quoted, refuse, resolve
 from .sheet import Sheet
 
@@ -82,7 +82,7 @@ class Columns:
         try:
             return FuzzyIntervals.trapezoidal(a[keep], b[keep], c[keep], d[keep]), keep
         except ValueError as error:
-            raise ValueError(rows_as_lines(str(error), self.sheet.lines[keep])) from None
+            raise ValueError(renumbered(str(error), self.sheet.lines[keep], "line")) from None
 
     def counts(self, at: int) -> Floats:
         cells = self.numbers(at)
@@ -110,17 +110,6 @@ class Columns:
             return f"line {sheet.lines[row]}: {texts} under {names}{beside}"
 
         return name
-
-
-def rows_as_lines(message: str, lines: Indices) -> str:
-    """An error about observations that were read from a file, with each "row 2" reworded as that row's line.
-
-    >>> rows_as_lines("No fit: row 0 and row 2 are open.", np.array([4, 5, 9]))
-    'No fit: line 4 and line 9 are open.'
-    """
-    return re.sub(
-        r"\brow (\d+)\b", lambda row: f"line {lines[int(row[1])]}" if int(row[1]) < len(lines) else row[0], message
-    )
 
 
 def _in_one_unit(cells: Cells, parts: Sequence[Cells]) -> Cells:

@@ -32,15 +32,25 @@ def check_kind(kind: str, kinds: Collection[str]) -> None:
         raise ValueError(f"`kind` is {kind!r}; give one of {', '.join(map(repr, kinds))}.")
 
 
-def finish(ax: Axes, xlabel: str, ylabel: str, legend: str | None = None) -> Axes:
+def finish(ax: Axes, xlabel: str, ylabel: str, legend: str | None = None, columns: int = 1) -> Axes:
     """Label the axes. A user's text stays text, whatever dollar signs it holds."""
     ax.set_xlabel(xlabel, parse_math=False)
     ax.set_ylabel(ylabel, parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
     if legend:
-        for text in ax.legend(loc=legend, fontsize="small", edgecolor="none").get_texts():
+        for text in ax.legend(
+            loc=legend, ncols=columns, fontsize="small", edgecolor="none", columnspacing=1
+        ).get_texts():
             text.set_parse_math(False)
     return ax
+
+
+def tidy_ticks(ax: Axes, most: int = 4) -> None:
+    """On a linear axis of large values, few ticks, each written in full."""
+    low, high = ax.get_xlim()
+    if 10_000 <= max(abs(low), abs(high)) < 1e9:
+        ax.locator_params("x", nbins=most + 1 if high - low > 10_000 else most)
+        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.12g}"))
 
 
 @np.errstate(invalid="ignore")
@@ -114,10 +124,9 @@ class View:
                 ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if few else (1,), numticks=8))
                 ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
                 ax.xaxis.set_minor_formatter(NullFormatter())
-        elif plain and self.high - self.low > 10_000:
-            ax.locator_params("x", nbins=5)
-            ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         ax.set_xlim(self.low, self.high)
+        if not self.log:
+            tidy_ticks(ax)
 
 
 def _quantiles(ends: Floats, weights: Floats, shares: list[float], wanted: Any) -> Floats:

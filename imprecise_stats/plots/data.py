@@ -13,7 +13,6 @@ from ..data.base import ImpreciseData
 from ..data.convert import as_data
 from ..data.evidential import EvidentialIntervals
 from ..data.fuzzy import FuzzyIntervals
-from ..data.intervals import Intervals
 from ..descriptive.epistemic import ecdf
 from ..descriptive.sample import counted, pooled
 from .canvas import INK, SHADE, View, axes, check_kind, finish, spaced, thinned
@@ -120,9 +119,8 @@ def draw_histogram(ax: Axes, data: ImpreciseData, view: View, limits: tuple[floa
     rows = thinned(pooled(data.to_evidential(4) if isinstance(data, FuzzyIntervals) else data))
     lower, upper = view.forward(np.clip(rows.lower, *limits)), view.forward(np.clip(rows.upper, *limits))
     closed = np.isfinite(upper - lower)
-    label = "data" if (lower == upper).all() else "data, spread over each interval"
-    if not closed.all():
-        label += f"\n({_percent(rows.weights[~closed].sum() / rows.nobs)} open, not drawn)"
+    left_out = rows.weights[~closed].sum() / rows.nobs
+    label = f"data, less the {_percent(left_out)} open" if left_out else "data"
     lower, upper, shares = lower[closed], upper[closed], rows.weights[closed] / rows.nobs
     edges = np.union1d(lower, upper)
     if not 1 < len(edges) <= MOST_BINS or (np.searchsorted(edges, upper) - np.searchsorted(edges, lower) != 1).any():
@@ -141,8 +139,8 @@ def _picked(data: ImpreciseData, most: int) -> tuple[Indices, str]:
     """The rows of the observations to draw, and words for the label if those are not all."""
     rows, total = data.support(), max(len(data), math.ceil(data.nobs))
     picked = spaced(rows.lower, rows.upper, data.weights if data.weighted else None, min(total, most))
-    return picked, f" ({most} of {total:,} drawn)" if total > most else ""
+    return picked, f"\n({most} of {total:,} drawn)" if total > most else ""
 
 
 def _percent(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.01 else "under 1%"
+    return f"{share:.0%}" if share >= 0.01 else "<1%"

@@ -102,13 +102,14 @@ def plot_fits(
         ylabel = draw_histogram(ax, data, view, family.limits)
         heights = [curve.pdf(x) * (x * np.log(10) if view.log else 1) for curve in curves]
         # A density may have a pole, which would flatten all the rest.
-        ax.set_ylim(0, 1.25 * max(ax.dataLim.ymax, np.nanquantile(np.nan_to_num(heights), 0.97, axis=1).max()) or None)
+        top = max(ax.dataLim.ymax, np.quantile(np.nan_to_num(heights), 0.97, axis=1).max())
+        ax.set_ylim(0, (1.2 + 0.1 * (len(curves) // 2)) * top or None)
     else:
         paper = _Paper(lead, view)
         ylabel, heights = _draw_turnbull(ax, data, view, paper), [paper(curve.cdf(x)) for curve in curves]
     for curve, height in zip(curves, heights, strict=True):
         ax.plot(x, height, linewidth=1.8, **curve.style)
-    return finish(ax, xlabel, ylabel, "best")
+    return finish(ax, xlabel, ylabel, *(("upper right", 2) if kind == "density" else ("best", 1)))
 
 
 def _curves(results: Any) -> list[Curve]:
@@ -117,9 +118,9 @@ def _curves(results: Any) -> list[Curve]:
     if not fits or not all(hasattr(fit, "problem") and not fit.family.predictors for fit in fits):
         raise TypeError("Give the results of one or more distribution fits; to draw data alone, use `plot_data`.")
     methods, curves = [fit.method for fit in fits], []
+    by_method, by_family = (len(set(names)) > 1 or len(fits) == 1 for names in (methods, [f.family.name for f in fits]))
     for at, fit in enumerate(fits):
-        by_method = len(set(methods)) > 1 or len(fits) == 1
-        named = [fit.method] * by_method + [fit.family.name] * (len({one.family.name for one in fits}) > 1 or len(fits) == 1)
+        named = [fit.method] * by_method + [fit.family.name] * by_family
         style = {
             "label": labels[at] if labels else ", ".join(named) or f"fit {at + 1}",
             "color": COLOURS[fit.method] if by_method else OTHER_COLOURS[at % len(OTHER_COLOURS)],

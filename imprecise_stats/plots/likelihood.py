@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from ..arrays import Floats
 from ..errors import ConvergenceError, NoEstimateError
 from ..estimation.problem import Estimate, Problem
 from ..estimation.solve import solve
@@ -15,7 +16,7 @@ from ..inference.possibility import LikelihoodPossibility
 from ..inference.profile import Summit
 from ..inference.quantities import parameter
 from ..likelihood.criteria import CRITERIA
-from .canvas import COLOURS, INK, SHADE, axes, finish, spaced
+from .canvas import COLOURS, INK, SHADE, axes, finish, spaced, tidy_ticks
 
 BOUNDS = {"upper": "optimistic", "lower": "robust"}
 #: The cut at this level is the 95% profile interval of a censored fit.
@@ -25,17 +26,15 @@ MOST_ROWS = 3000
 
 def plot_possibility(possibility: LikelihoodPossibility, ax: Axes | None = None) -> Axes:
     """The possibility distribution, with its cut at the level of a 95% profile interval."""
-    low, high = _reach(possibility)
-    mode, (start, stop) = possibility.mode, possibility.cut(LEVEL_95)
-    # Each point costs a fit, so they crowd round the mode, where the curve bends most.
-    steps = np.linspace(0, 1, 21) ** 1.5
-    x = np.r_[mode + (low - mode) * steps[:0:-1], mode + (high - mode) * steps]
-    ax, heights = axes(ax), possibility(x)
+    start, stop = possibility.cut(LEVEL_95)
+    (x, heights), ax = _traced(possibility, start, stop), axes(ax)
+    low, high = x[0], x[-1]
     ax.fill_between(x, heights, color=SHADE, alpha=0.5, linewidth=0)
     ax.plot(x, heights, color=COLOURS["censored"], linewidth=1.8)
-    label = f"cut at {LEVEL_95}: {start:.5g} to {stop:.5g}"
+    label = f"cut at {LEVEL_95}: {start:,.6g} to {stop:,.6g}"
     ax.plot([max(start, low), min(stop, high)], [LEVEL_95] * 2, color=INK, linewidth=1.2, label=label)
-    ax.set(xlim=(low, high), ylim=(0, 1.12))
+    ax.set(xlim=(low, high), ylim=(0, 1.15))
+    tidy_ticks(ax)
     return finish(ax, possibility.name, "Possibility", "upper right")
 
 
@@ -74,8 +73,24 @@ def plot_profile(estimate: Estimate, problem: Problem, name: str, ax: Axes | Non
         if peak := peaks[bound]:
             ax.plot(peak.params[name], peak.value, "o", color=COLOURS[method])
     ax.axvline(estimate.params[name], color=COLOURS[problem.method], linestyle=":", label=f"{problem.method} estimate")
+    tidy_ticks(ax)
     note = "" if small is whole else f" (from {MOST_ROWS:,} rows)"
     return finish(ax, name, f"Profile log-likelihood{note}", "best")
+
+
+def _traced(possibility: LikelihoodPossibility, start: float, stop: float) -> tuple[Floats, Floats]:
+    """Points of the curve, given the ends of its 95% cut. Each one that is computed costs a fit."""
+    mode, steps = possibility.mode, np.linspace(-1.7, 1.7, 101)
+    below, above = mode - start, stop - mode
+    # With many rows, where fits are slow, the curve is a bell to within a line's width.
+    if math.isclose(below, above, rel_tol=0.02) and 0 < above < math.inf:
+        halfway = possibility([mode - below / 2, mode + above / 2])
+        if np.allclose(halfway, LEVEL_95**0.25, rtol=0, atol=0.003):
+            return mode + steps * np.where(steps < 0, below, above), LEVEL_95 ** (steps**2)
+    # The points crowd round the mode, where the curve bends most.
+    (low, high), steps = _reach(possibility), np.linspace(0, 1, 21) ** 1.5
+    x = np.r_[mode + (low - mode) * steps[:0:-1], mode + (high - mode) * steps]
+    return x, possibility(x)
 
 
 def _reach(possibility: LikelihoodPossibility) -> tuple[float, float]:

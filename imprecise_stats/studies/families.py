@@ -37,7 +37,7 @@ def compare(
     families : family or sequence of them
         Names, SciPy families or `ImpreciseDistribution` models.
     methods : str or sequence of str, optional
-        All three by default.
+        All three by default, and with `truncation` the censored method alone.
     by : array_like, Series or DataFrame, optional
         Each row's group, matched by position. Missing labels make a group of their own.
     quantiles, mean, exceedances : optional

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,6 +16,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Indices, as_floats
 from ..data.base import ImpreciseData
 from ..data.convert import as_data
+from ..data.messages import renumbered
 from ..errors import ConvergenceError, NoEstimateError
 from ..inference.limits import Limits
 from ..inference.parallel import run_tasks
@@ -105,9 +105,10 @@ def fit_each(
         raise ValueError(f"`side` is {side!r}; give 'both', 'upper' or 'lower'.")
     if not 0 < alpha * 2 / len(SIDES[side]) < 1:
         raise ValueError(f"An error rate of {alpha:g} is out of range; 95% limits have 0.05.")
-    methods = list(CRITERIA) if methods is None else [methods] if isinstance(methods, str) else list(methods)
-    methods = [check_method(method) for method in dict.fromkeys(methods or [""])]
     window = options.pop("truncation", None)
+    if methods is None:
+        methods = list(CRITERIA) if window is None else "censored"
+    methods = [check_method(one) for one in dict.fromkeys([methods] if isinstance(methods, str) else methods) or [""]]
     data = as_data(data, ordered=by is not None or window is not None)
     for method in methods:
         # Faults in the options show here, before any fit, and with each row's position in all of the data.
@@ -147,11 +148,6 @@ def part_of(data: ImpreciseData, rows: Indices) -> ImpreciseData | None:
     if weights is not None and not weights.any():
         return None
     return data if len(rows) == len(data) else data._take(rows, weights)
-
-
-def renumbered(message: str, rows: Indices) -> str:
-    """A message about a group, with each row named by its position in all of the data."""
-    return re.sub(r"\brow (\d+)", lambda found: f"row {rows[int(found[1])]}", message)
 
 
 def _window(truncation: Any, rows: Indices) -> Any:

@@ -146,8 +146,8 @@ def trial(name: str, seed: int = 0, cap: float = 60) -> list[tuple[str, str, str
                 verdict, remark = judge(law, truth, data, method, outcome)
         except OutOfTime:
             verdict, remark = "too slow", "to fit" if seconds == cap else "to check"
-        except ims.ConvergenceError as error:
-            verdict, remark = "WRONG", str(error)
+        except Exception as error:
+            verdict, remark = "WRONG", repr(error)
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
         rows.append((name, method, verdict, seconds, remark))

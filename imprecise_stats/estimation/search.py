@@ -15,6 +15,7 @@ from ..families.generic import ScipyStandard
 from ..families.law import GenericLaw, Params
 from ..families.links import Segment
 from ..families.shapes import shapes_of
+from ..likelihood.criteria import RobustAtEnds
 from ..solvers import newton, simplex
 from .problem import Estimate, Problem
 from .runaway import Outcome, best_of, refusal, unbounded
@@ -24,6 +25,27 @@ SUBSAMPLE = 1000
 
 
 def search(problem: Problem, starts: list[Params] | None = None) -> Estimate:
+    if problem.method != "robust":
+        return _search(problem, starts)
+    # Few densities have a trough, and looking for one is most of the cost. The ends alone give an upper bound on the
+    # criterion, so what they lead to stands wherever the two agree.
+    bound = replace(problem, criterion=RobustAtEnds())
+
+    def attained(params: Params) -> bool:
+        return problem.evaluate(params) >= bound.evaluate(params) - 1e-10 * problem.sample.nobs
+
+    try:
+        if attained((estimate := _search(bound, starts)).params):
+            return replace(estimate, problem=problem)
+    except NoEstimateError as error:
+        if error.reached is None or attained(error.reached):
+            raise
+    except ConvergenceError:
+        pass
+    return _search(problem, starts)
+
+
+def _search(problem: Problem, starts: list[Params] | None = None) -> Estimate:
     family = problem.family
     if whole := [shape.name for shape in shapes_of(family.scipy) if shape.whole and shape.name in family.free]:
         return _over_integers(problem, whole[0])
@@ -32,7 +54,7 @@ def search(problem: Problem, starts: list[Params] | None = None) -> Estimate:
     if not starts and len(problem.sample) > 3 * SUBSAMPLE:
         fewer = problem.on(problem.sample.take(slice(None, None, len(problem.sample) // SUBSAMPLE | 1)))
         try:
-            return search(problem, [search(fewer).params])
+            return _search(problem, [_search(fewer).params])
         except (NoEstimateError, ConvergenceError):
             pass  # What the subsample lacks, the whole sample may have.
     shapes = sum(name not in ("loc", "scale") for name in family.free)
@@ -97,7 +119,8 @@ class _Hill:
         """The maximum at `peak`; an error if it is a spike, or lies on a ridge or a slope that has no end."""
         theta = peak.theta
         for _ in range(0 if peak.certain else 20):
-            found = simplex.search(self.height, theta, self.law.unit, size=0.05)
+            # Few runs at a time: along a ridge with no end a simplex crawls, and a push shows sooner where it leads.
+            found = simplex.search(self.height, theta, self.law.unit, size=0.05, runs=3)
             theta = self.feasible(found.theta)
             if found.value == math.inf or self._spike(theta, found.value):
                 raise unbounded(self.problem, self.law.params(theta))
@@ -180,9 +203,11 @@ class _Hill:
 
         if len(theta) == 1:
             return _Peak(theta, self.height(theta))
-        found = simplex.search(
-            lambda x: self.height(whole(x)), np.delete(theta, at), lambda x: np.delete(self.law.unit(whole(x)), at)
-        )
+
+        def unit(rest: Floats) -> Floats:
+            return np.delete(self.law.unit(whole(rest)), at)
+
+        found = simplex.search(lambda rest: self.height(whole(rest)), np.delete(theta, at), unit, runs=3)
         return _Peak(whole(found.theta), found.value)
 
 
@@ -193,7 +218,7 @@ def _over_integers(problem: Problem, name: str) -> Estimate:
     def value(count: int) -> float:
         if count not in fits:
             try:
-                fits[count] = search(replace(problem, family=problem.family.holding({name: count})))
+                fits[count] = _search(replace(problem, family=problem.family.holding({name: count})))
             except NoEstimateError:
                 fits[count] = None
         return fit.value if (fit := fits[count]) else -math.inf

@@ -95,4 +95,5 @@ class Survey:
 
 
 def _spacing(z: Floats) -> Floats:
-    return np.concatenate([z[1:2] - z[:1], z[2:] - z[:-2], z[-1:] - z[-2:-1]]) / 2
+    padded = np.concatenate([z[:1], z, z[-1:]])
+    return (padded[2:] - padded[:-2]) / 2

@@ -58,7 +58,7 @@ def sensitivity(here: Expansion, kinks: Kinks | None, meat: Floats, nobs: float)
     tied = pinned(kinks, nobs)
     for last in (False, True):
         inverse = np.linalg.pinv(bread, hermitian=True)
-        error = 1.5 * np.sqrt(np.einsum("ij,ij->i", slope @ (inverse @ meat @ inverse), slope)) + 1e-12
+        error = 1.5 * np.sqrt(np.abs(np.einsum("ij,ij->i", slope @ (inverse @ meat @ inverse), slope))) + 1e-12
         error[tied & last] *= 1e-4
         density = np.exp(-0.5 * (kinks.slack / error) ** 2) / (error * math.sqrt(2 * math.pi))
         bread = here.curvature + (slope.T * (2 * kinks.weight * density)) @ slope

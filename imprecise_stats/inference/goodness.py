@@ -39,9 +39,8 @@ def g_test(data: ImpreciseData, estimate: Estimate) -> GoodnessOfFit:
     stops[which] = upper[kept]
     # Ends computed apart, such as midpoint ± radius, may differ in their last digits.
     slack = 1e-9 * np.nan_to_num(stops - starts, posinf=0)
-    if (np.abs(upper[kept] - stops[which]) > slack[which]).any() or (
-        stops[:-1] - starts[1:] > slack[:-1] + slack[1:]
-    ).any():
+    nested = (np.abs(upper[kept] - stops[which]) > slack[which]).any()
+    if nested or (stops[:-1] - starts[1:] > slack[:-1] + slack[1:]).any():
         raise _no_test("the rows overlap, so they are not counts in disjoint brackets")
     counts, df = np.bincount(which, data.weights[kept]), len(starts) - 1 - len(problem.family.free)
     if df < 1:

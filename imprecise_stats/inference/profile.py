@@ -198,7 +198,9 @@ class Profile:
             inner, outer = (reach, outer) if measured < level else (inner, reach)
             if outer - inner < 1e-6 * outer:
                 return point, point.working
-            if inner > 1e7:
+            # With few rows a score statistic levels off, however far the criterion falls; and a heavy-tailed law can
+            # rise above its summit by collapsing onto a few rows. Either way nothing further out is excluded.
+            if inner > 1e7 or point.drop < -0.5 or (measured < level and point.drop > 1e5 * max(level, 1) ** 2):
                 return None, math.nan
             guess, last = reach + share * (reach - last[0]), (reach, measured, point.working)
             if outer == math.inf:
@@ -209,20 +211,23 @@ class Profile:
             return None, math.nan
         raise ConvergenceError("The search for a confidence limit did not settle; use limits='wald' or the bootstrap.")
 
+    def _at_wall(self, theta: Floats, anchor: float) -> bool:
+        """Whether it is the quantity itself that can go no further."""
+        (working, gradient, _), unit = self.quantity.expand(theta), self.summit.law.unit(theta)
+        pull = np.sign(anchor - working) * gradient * unit
+        return self.summit.law.lost(theta + 0.1 * unit * pull / np.abs(pull).max())
+
     def _point(self, anchor: float, theta: Floats) -> Point | None:
         spring = Spring(self.summit.objective, self.quantity, anchor, STIFFNESS / self.error**2)
         found = newton.maximise(spring, theta, tolerance=3e-4, iterations=60)
-        if found.status == "stalled" and len(theta) <= 4:
-            found = simplex.search(spring.value, found.theta, spring.unit, size=0.05)
+        top = self.summit.expansion.value
+        if found.status == "stalled" and len(theta) <= 4 and found.value <= top:
+            found = simplex.search(spring.value, found.theta, spring.unit, size=0.05, runs=4)
+        if (found.status == "stalled" and found.value <= top) or not math.isfinite(found.value):
+            return None
         # A nuisance parameter that has run off has all but reached the supremum, which serves as well as a maximum.
-        if found.status == "stalled" or not math.isfinite(found.value):
+        if found.status == "lost" and found.value <= top and self._at_wall(found.theta, anchor):
             return None
         working = self.quantity.working(found.theta)
         slope = spring.stiffness * (anchor - working)
-        return Point(
-            found.theta,
-            working,
-            self.summit.expansion.value - found.value - slope * (anchor - working) / 2,
-            slope,
-            spring,
-        )
+        return Point(found.theta, working, top - found.value - slope * (anchor - working) / 2, slope, spring)

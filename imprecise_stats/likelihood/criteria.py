@@ -61,6 +61,7 @@ class Robust(Extreme):
     """The least log density on the interval. It has a kink where the two ends change places."""
 
     name = "robust"
+    troughs: ClassVar[bool] = True
 
     def select(self, local: Local, rows: Rows) -> Floats:
         return self._worst(local, rows)[0]
@@ -98,7 +99,13 @@ class Robust(Extreme):
         if local.standard.cusp:
             lead = np.nan_to_num(local.z(self.cusps(rows)[0][0]))
         t, value = np.where(lead >= 0, rows.upper, rows.lower), np.minimum(low, high)
-        return t, value, lead, extreme(local, rows.lower, rows.upper, t, value, -1)
+        return t, value, lead, extreme(local, rows.lower, rows.upper, t, value, -1) if self.troughs else None
+
+
+class RobustAtEnds(Robust):
+    """The smaller log density of the two ends, which is the robust criterion unless a trough lies between them."""
+
+    troughs = False
 
 
 class RobustAtEdge(Robust):

@@ -15,14 +15,15 @@ def search(
     unit: Callable[[Floats], Floats],
     *,
     size: float = 0.2,
+    runs: int = 25,
     rough: bool = False,
 ) -> Solution:
-    """Climb from `theta`, with a first simplex `size` units wide. A rough search gives one loose run."""
+    """Climb from `theta`, with a first simplex `size` units wide, in at most `runs` runs; if rough, in one loose one."""
     from scipy.optimize import minimize
 
     best, count = value(theta), len(theta)
     turns = np.random.default_rng(0)
-    for restart in range(1 if rough else 25):
+    for restart in range(1 if rough else runs):
         # A simplex that has collapsed on a ridge is rebuilt at another angle.
         axes = np.linalg.qr(turns.normal(size=(count, count)))[0] * unit(theta) if restart else np.diag(unit(theta))
         noise = 1e-10 + 1e-14 * abs(best) if math.isfinite(best) else 1e-10

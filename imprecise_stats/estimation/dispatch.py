@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats
 from ..errors import ConvergenceError
+from ..families.axes import LINEAR
 from ..families.law import Params
 from ..families.shapes import shapes_of, trial_shapes
 from ..likelihood.levels import GAUSS
+from ..likelihood.sample import Sample
 from ..solvers.conic import FORMS
 from . import existence, selectable
 from .mean_likelihood import solve_mean
@@ -68,7 +71,7 @@ SOLVERS = {
         selectable.by_em,
         lambda problem: problem.method == "censored" and not problem.sample.window and _still_support(problem),
         "censored fits with no truncation and no end of the support that moves",
-        50_000,
+        10_000,
         by_cuts=False,
     ),
     "cvxpy": Solver(
@@ -152,15 +155,36 @@ def _over_levels(solver: Solver, problem: Problem, start: Params | None) -> Esti
 
     if problem.sample.inner is None or not solver.by_cuts:
         return route(problem, start)
-    finest, near = (1e-13, 1e-7) if problem.normal else (1e-7, 2e-5)
+    # An error e in a band with a kink is one of √e in its slope, and those of many rows partly cancel.
+    rows = problem.sample.nobs / (1 if problem.sample.weight is None else problem.sample.weight.max())
+    finest, near = (1e-14 * rows, 1e-7) if problem.normal else (min(1e-10 * rows, 1e-7), 2e-5)
     estimate = route(problem.on(replace(problem.sample, rule=GAUSS)), start)
     for tolerance in np.maximum(10.0 ** -np.arange(4, 40, 3), finest):
-        coarse, finer = estimate, estimate.problem.discretised(estimate.params, tolerance)
+        coarse, finer = estimate, _refined(estimate.problem, estimate.params, tolerance)
         if finer is not coarse.problem:
             estimate = route(finer, coarse.params)
         if tolerance == finest and selectable.distance(problem, coarse.params, estimate.params, rounded=True) < near:
             return estimate
     raise ConvergenceError("The cuts did not settle for this solver. Give `cuts`, or use solver='auto'.")
+
+
+def _refined(problem: Problem, params: Params, tolerance: float) -> Problem:
+    """With finer cuts, chosen on the residuals: at a large offset, rounding would look like roughness everywhere."""
+    family, sample = problem.family, problem.sample
+    if not family.tuned or family.tuned.axis is not LINEAR:
+        return problem.discretised(params, tolerance)
+    design = np.ones((len(sample), 1)) if sample.design is None else sample.design
+    centre = design @ [params[name] for name in family.locations]
+    centred = problem.on(_moved(sample, -centre))
+    finer = centred.discretised({**params, **dict.fromkeys(family.locations, 0.0)}, tolerance)
+    return problem if finer is centred else problem.on(_moved(finer.sample, centre))
+
+
+def _moved(sample: Sample, shift: Floats) -> Sample:
+    assert sample.inner
+    shift = shift if sample.owner is None else shift[sample.owner]
+    inner = sample.inner[0] + shift, sample.inner[1] + shift
+    return replace(sample, lower=sample.lower + shift, upper=sample.upper + shift, inner=inner)
 
 
 def _level_stretch(problem: Problem) -> tuple[float, float] | None:

@@ -24,9 +24,9 @@ def by_bisection(problem: Problem, start: Params | None) -> Estimate:
     spread = bisection.robust_scale(sample, loc)
     scale = fixed.get("scale", spread)
     value = -sample.nobs * (math.log(scale * math.sqrt(2 * math.pi)) + (spread / scale) ** 2 / 2)
-    # The loss is convex, so across the last bracket it falls by no more than the larger slope at its ends allows.
-    slope = max((abs(step["derivative"]) for step in history), default=0.0)
-    gap = slope * (history[-1]["b"] - history[-1]["a"]) / (2 * scale**2) if history else 0.0
+    # The loss is convex, so across the last bracket it falls by no more than its slope here allows.
+    bracket = history[-1]["b"] - history[-1]["a"] if history else 0.0
+    gap = abs(bisection.derivative(sample, loc)) * bracket / (2 * scale**2)
     return Estimate(problem, {"loc": loc, "scale": scale}, value, "bisection", gap, history=tuple(history))
 
 

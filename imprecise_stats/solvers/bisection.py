@@ -21,11 +21,16 @@ def bisect(sample: Sample, tolerance: float = 1e-13) -> tuple[float, list[dict[s
     a, b = (origin + float(weight @ (end - origin)) / sample.nobs for end in (sample.lower, sample.upper))
     epsilon, history = tolerance * (b - a), []
     while b - a > epsilon and a < (c := (a + b) / 2) < b:  # Step 4
-        residual, share = worst_case(sample, c)  # Step 1
-        slope = -2 * float(share @ residual)  # Step 2
+        slope = derivative(sample, c)  # Steps 1 and 2
         history.append({"a": a, "b": b, "loc": c, "derivative": slope})
         a, b = (c, b) if slope < 0 else (a, c)  # Step 3
     return (a + b) / 2, history
+
+
+def derivative(sample: Sample, loc: float) -> float:
+    """D, the slope of the worst-case sum of squares."""
+    residual, share = worst_case(sample, loc)
+    return -2 * float(share @ residual)
 
 
 def worst_case(sample: Sample, loc: float) -> tuple[Floats, Floats]:

@@ -35,8 +35,8 @@ _LOG_DENSITIES: dict[str, Callable[[Any, Any], Any]] = {
     "gumbel_l": lambda cp, z: z - cp.exp(z),
     "gumbel_r": lambda cp, z: -z - cp.exp(-z),
 }
-#: Tolerances and step fractions, in the order tried. Exponential cones often stall short of the tightest.
-_SETTINGS = [(1e-14, 0.99), (1e-12, 0.99), (1e-12, 0.8), (1e-10, 0.8), (1e-8, 0.8), (1e-8, 0.5)]
+#: Tolerances and step fractions, in the order tried. Exponential cones nearly always stall short of the first.
+_SETTINGS = [(1e-14, 0.99), (1e-12, 0.99), (1e-10, 0.8), (1e-8, 0.8), (1e-8, 0.5)]
 
 
 class Fit(NamedTuple):
@@ -103,7 +103,7 @@ def _least_distance(lower: Floats, upper: Floats, share: Floats, columns: Floats
         for side, end in [(1, left), (-1, right)]
         if (closed := np.isfinite(end)).any()
     ]
-    _solve(cp.Problem(cp.Minimize(share @ distance**power), constraints))
+    _solve(cp.Problem(cp.Minimize(share @ distance**power), constraints), _SETTINGS)
     return np.asarray(shift.value)
 
 
@@ -127,15 +127,16 @@ def _max_min(
     ]
     criterion = share @ cp.minimum(*heights) + cp.log(precision)
     if criterion.variables():
-        _solve(cp.Problem(cp.Maximize(criterion)))
+        # Clarabel stalls less often when each cone has a weight of about 1.
+        _solve(cp.Problem(cp.Maximize(len(share) * criterion)), _SETTINGS[1:])
     scale = 1 / float(precision.value)
     return np.empty(0) if slopes is None else slopes.value * scale, scale, float(criterion.value) + level
 
 
-def _solve(programme: Any) -> None:
+def _solve(programme: Any, attempts: list[tuple[float, float]]) -> None:
     import cvxpy as cp
 
-    for tolerance, fraction in _SETTINGS:
+    for tolerance, fraction in attempts:
         settings = dict.fromkeys(["tol_gap_abs", "tol_gap_rel", "tol_feas"], tolerance)
         try:
             with warnings.catch_warnings(action="ignore"):

@@ -19,6 +19,7 @@ from ..likelihood.sample import Sample
 
 ROUNDS = 2000
 TOLERANCE = 1e-8
+NOISE = 1e-7
 
 # The tanh-sinh rule on [0, 1]. Its nodes crowd at both ends, so it follows a tail, or a pole of the density.
 _GRID = np.arange(-50, 51) / 16
@@ -50,7 +51,8 @@ def iterate(
         completed, value = expectation(sample, segments, law_at(params))
         history.append({**params, "llf": value})
         # Steps shrink by a steady rate, so the way still to go is the sum of a geometric series.
-        if step <= TOLERANCE * (1 - min(rate, 0.999)):
+        # Tiny steps that no longer shrink are the M-step's rounding.
+        if step <= (TOLERANCE * (1 - min(rate, 0.999)) if rate < 1 else NOISE):
             return history
         before, params = params, refit(completed, params)
         moved = distance(before, params)

@@ -90,6 +90,13 @@ def has_pole(law, params: dict[str, float], data: ims.Intervals) -> bool:
     return False
 
 
+def scale_is_redundant(law, truth: dict[str, float], data: ims.Intervals) -> bool:
+    """Whether other shapes give the same distribution function at another scale."""
+    shapes, target = list(truth.values())[:-2], law.cdf(data.lower, **truth)
+    found = optimize.least_squares(lambda x: law.cdf(data.lower, *np.exp(x), scale=1.5) - target, np.log(shapes))
+    return found.cost < 1e-14
+
+
 def judge(law, truth: dict[str, float], data: ims.Intervals, method: str, outcome) -> tuple[str, str]:
     problem = pose(data, ims.ImpreciseDistribution(law).family, method)
 
@@ -98,6 +105,8 @@ def judge(law, truth: dict[str, float], data: ims.Intervals, method: str, outcom
         collapsed = law.name == "t" and params["scale"] < 1e-6
         return method == "optimistic" and (collapsed or has_pole(law, params, data))
 
+    if isinstance(outcome, ims.NoEstimateError) and "without changing the law" in str(outcome):
+        return "refused" if scale_is_redundant(law, truth, data) else "WRONG", "scale is redundant"
     rival, where = restarted(problem, truth)
     if isinstance(outcome, ims.NoEstimateError):
         reached, cause = outcome.reached, str(outcome).split(". ")[0]

@@ -11,6 +11,7 @@ from ..families.axes import LINEAR, LOG
 from ..families.family import Family
 from ..families.generic import ScipyStandard
 from ..families.law import frame
+from ..families.redundancy import redundant
 from ..families.shapes import trial_shapes
 from ..likelihood.density import height
 from ..likelihood.rows import place_ends
@@ -46,6 +47,11 @@ def check(problem: Problem) -> dict[int, Indices]:
             check_separation(sample, family, problem.factor, (below, above))
         check_spread(problem)
         return at_edge
+    if not family.tuned and (names := redundant(family)):
+        raise NoEstimateError(
+            f"The parameters {', '.join(names)} of {family.name} can change together without changing the law, so no "
+            f"data determine them. Hold one, as with fixed={{{names[-1]!r}: 1}}."
+        )
     if problem.method != "robust" and reached:
         _check_one_sided(problem)
     if concentrates(family) and (common := shared(problem)):

@@ -11,7 +11,6 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import ConvergenceError, NoEstimateError
-from ..families.generic import ScipyStandard
 from ..families.law import GenericLaw, Params
 from ..families.links import Segment
 from ..families.shapes import shapes_of
@@ -104,9 +103,8 @@ class _Hill:
         if self.law.lost(theta):
             return -math.inf
         inside = self.feasible(theta)
-        return self.objective.value(inside) - self.objective.nobs * float(
-            np.square((theta - inside) / self.law.unit(inside)).sum()
-        )
+        beyond = (theta - inside) / self.law.unit(inside)
+        return self.objective.value(inside) - self.objective.nobs * float(beyond @ beyond)
 
     def ascend(self) -> _Peak:
         found = newton.maximise(self.objective, self.feasible(self.law.start), iterations=40)
@@ -183,15 +181,10 @@ class _Hill:
                 continue
             pushed = theta.copy()
             pushed[at] += math.copysign(law.unit(theta)[at], theta[at])
-            if name not in ("loc", "scale"):
-                shapes = tuple(law.params(pushed).values())[:-2]
-                if ScipyStandard(law.family.scipy, shapes).valid:
-                    matched = match_quantiles(self.problem, shapes, quantiles)
-                    pushed = max(
-                        pushed,
-                        np.array([link.coordinate(matched[n]) for n, link in law.links.items()]),
-                        key=self.height,
-                    )
+            if name not in ("loc", "scale") and (standard := law.standard(pushed)).valid:
+                matched = match_quantiles(self.problem, standard.shapes, quantiles)
+                aligned = np.array([other.coordinate(matched[key]) for key, other in law.links.items()])
+                pushed = max(pushed, aligned, key=self.height)
             found = self._holding(pushed, at)
             if found.value > value:
                 best, value = found.theta, found.value

@@ -25,9 +25,11 @@ class ScipyStandard(Standard):
     def __init__(self, law: Any, shapes: tuple[float, ...]) -> None:
         self.law, self.shapes = law, shapes
         self._arguments = [np.array([shape]) for shape in shapes]
-        self.valid = bool(np.all(law._argcheck(*self._arguments)))
-        low, high = law._get_support(*self._arguments) if self.valid else (np.nan, np.nan)
-        self.support: tuple[float, float] = (np.asarray(low, float).item(), np.asarray(high, float).item())
+        ends = law._get_support(*self._arguments) if np.all(law._argcheck(*self._arguments)) else (np.nan, np.nan)
+        low, high = (float(np.asarray(end).item()) for end in ends)
+        # At wild shapes the two ends can round to the same number.
+        self.valid = low < high
+        self.support = (low, high) if self.valid else (np.nan, np.nan)
         self.unimodal = False
         self._tabulated = not self._defines("_cdf") or law.name in _TABULATED
         if self._tabulated or not self._defines("_sf"):

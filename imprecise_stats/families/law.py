@@ -226,10 +226,14 @@ class GenericLaw(Law):
         self._standard = lru_cache(16)(partial(ScipyStandard, family.scipy))
 
     def local(self, theta: Floats, design: Floats | None = None) -> NumericalLocal:
-        x, fixed = dict(zip(self.links, theta.tolist(), strict=True)), self.family.fixed
-        shapes = tuple(self.links[name].value(x[name]) if name in x else fixed[name] for name in self.family.names[:-2])
+        x = dict(zip(self.links, theta.tolist(), strict=True))
         tau = float(np.exp(-x.get("scale", 0.0)))
-        return NumericalLocal(x.get("loc", 0.0) * tau, tau, self._standard(shapes), LINEAR, law=self, theta=theta)
+        return NumericalLocal(x.get("loc", 0.0) * tau, tau, self.standard(theta), LINEAR, law=self, theta=theta)
+
+    def standard(self, theta: Floats) -> ScipyStandard:
+        x, fixed = dict(zip(self.links, theta.tolist(), strict=True)), self.family.fixed
+        names = self.family.names[:-2]
+        return self._standard(tuple(self.links[name].value(x[name]) if name in x else fixed[name] for name in names))
 
     def coordinates(self, theta: Floats) -> Floats:
         return theta
@@ -243,9 +247,7 @@ class GenericLaw(Law):
 
     def covering(self, theta: Floats, low: float, high: float) -> Floats:
         """`theta` with the least change of `loc` and `scale` that puts t = `low` and t = `high` in the support."""
-        standard = self.local(theta).standard
-        assert isinstance(standard, ScipyStandard)
-        (left, right), x = standard.support, dict(zip(self.links, theta.tolist(), strict=True))
+        (left, right), x = self.standard(theta).support, dict(zip(self.links, theta.tolist(), strict=True))
         loc, scale = x.get("loc", 0.0), float(np.exp(x.get("scale", 0.0)))
         # Wide enough that SciPy, rounding in its own way, also finds the values inside.
         margin = 2e-15 * (

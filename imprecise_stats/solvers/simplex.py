@@ -18,7 +18,7 @@ def search(
     runs: int = 25,
     rough: bool = False,
 ) -> Solution:
-    """Climb from `theta`, with a first simplex `size` units wide, in at most `runs` runs; if rough, in one loose one."""
+    """Climb from `theta`, with a first simplex `size` units wide, in at most `runs` runs, or one loose one."""
     from scipy.optimize import minimize
 
     best, count = value(theta), len(theta)

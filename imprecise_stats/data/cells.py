@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Indices, Mask
-from .grammar import Form, Kind, Number, read_shape
+from .grammar import RARE_SPELLINGS, Form, Kind, Number, read_shape, respelled
 
 Texts = Any  # An Arrow array of `large_string` without nulls.
 
@@ -77,9 +77,10 @@ def _repeats(texts: Texts) -> bool:
 
 def _read(texts: Texts, decimal: str) -> Cells:
     offsets, content = _unpacked(texts)
-    if b"10^" in content:
-        # A shape cannot tell 10^3 from 20^3, so powers of ten become exponents first.
-        offsets, content = _unpacked(pc.replace_substring_regex(texts, r"(\d) ?[x×*·] ?10\^", r"\1e"))
+    if b"^" in content or not content.isascii():
+        rare = pc.match_substring_regex(texts, RARE_SPELLINGS)
+        if plain := list(map(respelled, texts.filter(rare).to_pylist())):
+            offsets, content = _unpacked(pc.replace_with_mask(texts, rare, as_column(plain)))
     shapes = _strings(offsets, content.translate(_ZEROS)).dictionary_encode()
     shape = shapes.indices.to_numpy().astype(np.intp)
     forms, currency, unit = _in_one_unit(

@@ -69,36 +69,50 @@ OTHER_MARK = {".": ",", ",": "."}
 SPACERS = " \u00a0\u202f\u2009'’"
 _POWERS = {"": 0, "k": 3, "t": 3, "m": 6, "b": 9}  # By the first letter of k, thousand, million and so on.
 
+#: Powers of ten, a true minus in an exponent, full-width forms and invisible spaces.
+RARE_SPELLINGS = "10[⁻⁰¹²³⁴-⁹^]|[eE]−|[！-～\u200b\ufeff]"
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x200B: ord(" "), 0xFEFF: ord(" ")}
+_LOWERED = str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789")
+
 # In these patterns a space stands for any white space, or none.
 _MINUS = "-−–"
-_CURRENCY = r"(?:us|ca?|au?|nz|hk|r)?\$|[€£¥₹₩₽₺₪]|usd|eur|gbp|chf|cad|aud|jpy|sek|nok|dkk|kr\.?"
+_CURRENCY = r"(?:us|ca?|au?|nz|hk|r)?\$|[€£¥₹₩₽₺₪]|usd|eur|gbp|chf|cad|aud|jpy|sek|nok|dkk|kr\.?|dollars?|euros?"
 # Units are listed, since an unknown word may change the meaning: "0.5 U" is a non-detect.
 _UNIT = (
-    r"[%‰]|pp[mbt]|°[cf]?|(?:[kmµμunp]?(?:g|mol|eq|bq)|cfu|mpn|iu|copies|cells)/(?:[kmµμud]?[lg]|m[3³])"
-    r"|(?:year|yr|month|week|day|hour|minute|second)s?(?: old)?|(?-i:[kcmµμun]m|[kmµμun]?g|m?[lL]|h|min|lbs?)"
+    r"[%‰]|per cent|pp[mbt]|ntu|°[cf]?"
+    r"|(?:(?:mc|[kmµunp])?(?:g|mol|eq|bq|ci|i?u)|cfu|mpn|copies|cells)/(?:(?:000 )?[kmµud]?[lg]|m[0³])"
+    r"|(?:(?:/|per|an?) )?(?:year|yr|month|mo|week|wk|day|hour|hr|minute|second|sec|mile)s?(?: old)?"
+    r"|(?-i:[kcmµμun]m|[kmµμun]?g|m?[lL]|[hy]|mins?|lbs?)"
 )
+_SAME_UNITS = {"percent": "%", "y": "year", "yr": "year", "mo": "month", "wk": "week", "h": "hour", "hr": "hour"}
+_SAME_UNITS |= {"min": "minute", "sec": "second"}
 _PARTS = {
-    "LT": r"[<＜]|(?:less|fewer|lower|smaller|younger) than|under|below",
-    "LE": r"< /?=|=<|[≤≦⩽]|at most|up to(?: and including)?|not? (?:more|greater) than|less than or equal to|max\.?",
-    "GT": r"[>＞]|(?:more|greater|higher|larger|older) than|over|above",
-    "GE": r"> /?=|=>|[≥≧⩾]|at least|not? (?:less|fewer) than|(?:more|greater) than or equal to|min\.?",
+    "LT": r"<|lt|(?:less|fewer|lower|smaller|younger) than|under|below",
+    "LE": r"< /?=|=<|[≤≦⩽]|at most|up to(?: and including)?|not? (?:more|greater) than|max(?:\.|imum)?"
+    r"|not (?:exceeding|over|above)|(?:at|equal to) or (?:below|under|less than)|less than or equal to",
+    "GT": r">|gt|(?:more|greater|higher|larger|older) than|over|above|exceed(?:s|ing)|in excess of",
+    "GE": r"> /?=|=>|[≥≧⩾]|at least|not? (?:less|fewer) than|(?:more|greater) than or equal to|min(?:\.|imum)?"
+    r"|not (?:under|below)|(?:at|equal to) or (?:above|over|(?:more|greater) than)",
     "OR_LESS": r"(?:or|and|&) (?:less|fewer|lower|under|below|younger)",
     "OR_MORE": r"\+|plus|(?:or|and|&) (?:more|greater|higher|over|above|older|up(?:wards?)?)",
-    "TO": r"[-‐‑‒–—―−~～…]|--(?=\s)|\.{2,3}|(?:up )?to|through|thru",
-    "ND": r"n[./]?d\.?|b\.?d\.?l\.?|bld|no[nt] -? detect(?:ed|able)?|undetect(?:ed|able)"
-    r"|(?:[<≤]|below(?: the)?|less than) (?:l?lod|m?dl|ld|detection(?: limit)?|limit of detection)",
-    "NQ": r"blo?q|bql|brl|(?:[<≤]|below(?: the)?|less than) "
+    "TO": r"[-‐‑‒–—―−~〜…]|--(?=\s)|\.{2,3}|(?:up )?to|through|thru|till?|until",
+    "PM": r"±|\+ /? [-−–]|plus (?:or|/) minus",
+    "ND": r"n(?:\. |/)?d\.?|b\.?d\.?l\.?|bld|no(?:ne|[nt]) -? detect(?:s|ed|able)?|undetect(?:ed|able)"
+    r"|(?:[<≤]|<=|below|under|less than) (?:the )?"
+    r"(?:l?lod|l\.o\.d\.?|[mi]?dl|d\.l\.?|ld|mda|(?:method )?detection(?: limits?)?|limits? of detection)",
+    "NQ": r"blo?q|bql|brl|(?:[<≤]|<=|below|under|less than) (?:the )?"
     r"(?:l?loq|[mp]?ql|m?rl|lor|(?:quantification|quantitation|reporting) limit|limit of quanti(?:fic|t)ation)",
 }
 _RULES = [
-    (Kind.EXACT, "={{0,2}} {A}"),
-    (Kind.BELOW, "{LT} {A}"),
-    (Kind.AT_MOST, "{LE} {A}"),
+    (Kind.EXACT, r"={{0,2}} {A}(?: (?-i:J))?"),
+    (Kind.BELOW, "x? {LT} {A}"),
+    (Kind.AT_MOST, "x? {LE} {A}"),
     (Kind.AT_MOST, "{A} {OR_LESS}"),
-    (Kind.ABOVE, "{GT} {A}"),
-    (Kind.AT_LEAST, "{GE} {A}"),
+    (Kind.ABOVE, "x? {GT} {A}"),
+    (Kind.AT_LEAST, "x? {GE} {A}"),
     (Kind.AT_LEAST, "{A} {OR_MORE}(?: (?P<unit>{UNIT}))?"),
-    (Kind.RANGE, "(?:from|between|{GE}|{GT})? {A} {TO} (?:{LE}|(?P<open>{LT}))? {B}"),
+    (Kind.RANGE, "(?:from|between|{GE}|{GT})? {A} {TO} (?:{LE}|(?P<open>{LT}))? {B}(?: inclusive)?"),
+    (Kind.RANGE_BELOW, "{A} under {B}"),
     (Kind.RANGE, "{A} (?:{LE}|{LT}) [a-z] (?:{LE}|(?P<open>{LT})) {B}"),
     (Kind.RANGE, "between {A} (?:and|&) {B}"),
     (Kind.RANGE, "(?:{GE}|{GT})? {A} ,? (?:and|but|&|,) (?:{LE}|(?P<open>{LT})) {B}"),
@@ -106,8 +120,11 @@ _RULES = [
     (Kind.BELOW, r"[\[(\]] [,;] {A} [)\[]"),
     (Kind.AT_MOST, r"[\[(\]] [,;] {A} \]"),
     (Kind.ABOVE, r"[\[(\]] {A} [,;] [\])\[]"),
-    (Kind.PLUS_MINUS, r"{A} (?:±|\+ /? [-−–]) (?![-−–]){B}"),
-    (Kind.BELOW, r"(?:{ND}|{NQ}) [(\[]? <? {A} [)\]]?"),
+    (
+        Kind.PLUS_MINUS,
+        r"(?P<round>\()? {A} (?P<part>\()? {PM} (?![-−–]){B} (?(round)\)|(?(part)\)))(?: (?P<unit>{UNIT}))?",
+    ),
+    (Kind.BELOW, r"(?:{ND}|{NQ}) (?:[(\[=@]|at)? <? {A} [)\]]?"),
     (Kind.BELOW, r"<? {A} \(?(?:(?-i:UJ?)|(?<!0){ND}|{NQ})\)?"),  # Not "2nd".
     (Kind.NOT_DETECTED, "{ND}"),
     (Kind.NOT_QUANTIFIED, "{NQ}"),
@@ -124,11 +141,23 @@ def read_shape(shape: str, decimal: str) -> Form:
     >>> read_shape("<0.0", ".").kind, read_shape("<0,0", ".").kind
     (<Kind.BELOW: 1>, <Kind.OTHER_MARK: 14>)
     """
-    for kind, rule in _rules(decimal):
-        if match := rule.fullmatch(shape):
-            return _form(kind, match, decimal)
-    fits_other = OTHER_MARK[decimal] in shape and any(rule.fullmatch(shape) for _, rule in _rules(OTHER_MARK[decimal]))
+    if form := _match(shape, decimal):
+        return form
+    fits_other = OTHER_MARK[decimal] in shape and _match(shape, OTHER_MARK[decimal])
     return Form(Kind.OTHER_MARK if fits_other else Kind.UNREADABLE)
+
+
+def respelled(text: str) -> str:
+    """A cell that holds one of the `RARE_SPELLINGS`, in the usual ones. A shape cannot tell 10^3 from 20^3.
+
+    >>> respelled("＜１.５×10⁻³"), respelled("10^3-10^4")
+    ('<1.5e-3', '1e3-1e4')
+    """
+    text = re.sub("(?<=10)(?=[⁻⁰¹²³⁴-⁹])", "^", text.translate(_NARROW))
+    text = re.sub(r"(?:\^|(?<=\d)[eE])[−⁻⁰¹²³⁴-⁹]+", lambda power: power[0].translate(_LOWERED), text)
+    if re.match(r"\D*+[\d.,]++(?! ?[x×*·^eE])\D++[\d.,]++\W?[x×*·] ?10\^", text):
+        return text  # In 1-2×10^3 the power may hold for one number or both, so it stays unreadable.
+    return re.sub(r"(?<![\d.,])10\^", "1e", re.sub(r"(?<=\d) ?[x×*·] ?10\^", "e", text))
 
 
 def read_qualifier(text: str) -> Kind:
@@ -147,16 +176,25 @@ def read_qualifier(text: str) -> Kind:
     return Kind.BAD_QUALIFIER
 
 
+def _match(shape: str, decimal: str) -> Form | None:
+    numeric = re.search("0|inf|∞", shape, re.IGNORECASE)
+    for kind, rule in _RULES:
+        # A rule with a number is slow to compile, so that waits until a cell may need it.
+        if (numeric or "{A}" not in rule) and (match := _pattern(rule, decimal).fullmatch(shape)):
+            return _form(kind, match, decimal)
+    return None
+
+
 @cache
-def _rules(decimal: str) -> list[tuple[Kind, re.Pattern[str]]]:
+def _pattern(rule: str, decimal: str) -> re.Pattern[str]:
     parts = {name: f"(?:{part})" for name, part in _PARTS.items()}
     parts |= {"A": _value("a", decimal), "B": _value("b", decimal), "UNIT": _UNIT, "MONTH": _MONTH}
-    return [(kind, _compile(rule.format(**parts))) for kind, rule in _RULES]
+    return _compile(rule.format(**parts))
 
 
 def _compile(rule: str) -> re.Pattern[str]:
     # Possessive white space and digits never backtrack, which keeps a match linear in the length of the text.
-    return re.compile(f" (?:{rule}) ".replace(" ", r"[\s\u200b\ufeff]*+"), re.IGNORECASE)
+    return re.compile(f" '?(?:{rule}) ".replace(" ", r"\s*+"), re.IGNORECASE)
 
 
 def _value(name: str, decimal: str) -> str:
@@ -165,9 +203,9 @@ def _value(name: str, decimal: str) -> str:
     lakhs = "|0{1,2}(?:,00)+,000" if decimal == "." else ""
     digits = rf"(?:(?:{thousands}{lakhs}|0++)(?:{mark}(?!\.)0*+)?|{mark}0++)(?:e[-+]?0++)?"
     # "5 K" may be kelvins and "5m" metres, so a bare m is a million only after a currency sign.
-    scale = rf"k| (?:(?-i:k)|thousand|million|billion|mn|bn)|(?({name}_currency) [km]|(?!))"
+    scale = rf"k| (?:(?-i:k)|thousand|million|billion|mn|bn)|(?(a_currency) [kmb]|(?({name}_currency) [kmb]|(?!)))"
     return (
-        rf"(?P<{name}_sign>[{_MINUS}+])?(?:(?P<{name}_currency>{_CURRENCY}) (?P<{name}_late>[{_MINUS}])?)?"
+        rf"(?:age[ds]? )?(?P<{name}_sign>[{_MINUS}+])?(?:(?P<{name}_currency>{_CURRENCY}) (?P<{name}_late>[{_MINUS}])?)?"
         rf"(?:(?P<{name}>{digits})(?P<{name}_scale>{scale})?|inf(?:inity)?|∞)"
         rf"(?: (?:(?P<{name}_money>{_CURRENCY})|(?P<{name}_unit>{_UNIT})))?"
     )
@@ -206,4 +244,7 @@ def _number(match: re.Match[str], found: dict[str, str], name: str, decimal: str
 
 def _unit(text: str) -> str:
     """One spelling for each unit."""
-    return re.sub(r"s?(\s*old)?$", "", text.casefold().replace("μ", "u").replace("yr", "year"))
+    text = re.sub(r"\s", "", text.casefold()).replace("μ", "u").replace("mcg", "ug").replace("³", "0")
+    text = re.sub(r"^(per(?!cent)|an?)", "/", re.sub(r"s?(old)?$", "", text))
+    per = "/" * text.startswith("/")
+    return per + _SAME_UNITS.get(text.removeprefix("/"), text.removeprefix("/"))

@@ -16,8 +16,9 @@ import pyarrow.csv
 from ..arrays import Indices
 from ..data.cells import Texts, as_column, holds_any
 from ..data.notation import quoted
-from .sheet import HEAD_ROWS, Row, Sheet, count_named, find_header, head_of
+from .sheet import HEAD_ROWS, Row, Sheet, find_header, head_of
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = [",", ";", "\t", "|"]
 _UNSPLIT = "\x1f"  # A separator that no file holds.
 
@@ -28,7 +29,7 @@ def read_delimited(
     """The table in a text file."""
     content, encoding = _as_utf8(content, encoding)
     content = content.removeprefix(codecs.BOM_UTF8).replace(b"\0", b" ")  # Fixed-width exports pad with NUL.
-    separator = separator or _detect_separator(content, wanted, header_line)
+    separator = separator or _detect_separator(content, header_line)
     header = find_header(head_of(_rows(content, separator), header_line), wanted, header_line)
     width, above = len(header.cells), header.line + sum(cell.count("\n") for cell in header.cells)
     if width == 1:
@@ -44,9 +45,10 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
             return content.decode(encoding).encode(), encoding
         except (LookupError, UnicodeError) as error:
             raise ValueError(f"The file cannot be read with the `encoding` {encoding!r}: {error}.") from None
-    # The library's own ranking is made for prose: it takes a run of ≤ and µ for noise, and prefers their mojibake.
-    matches = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+    # The library's measure of noise, made for prose, takes a run of ≤ and µ for mojibake, so it gets no sample.
+    match = charset_normalizer.from_bytes(
+        content, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
     if match is None:
         raise ValueError(
             "The file is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV in UTF-8, or give its `encoding`."
@@ -54,11 +56,9 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     return content if match.encoding == "utf_8" else str(match).encode(), match.encoding
 
 
-def _detect_separator(content: bytes, wanted: Sequence[str], header_line: int | None) -> str:
+def _detect_separator(content: bytes, header_line: int | None) -> str:
     lines = [line[:500].rstrip("\n") for line in islice(_lines(content, (header_line or 1) - 1), HEAD_ROWS)]
-    # Decimal commas can pass for separators, so the choice is among those that set a wanted name apart.
-    choices = [one for one in _SEPARATORS if any(count_named(line.split(one), wanted) for line in lines)]
-    dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=choices or _SEPARATORS)
+    dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=_SEPARATORS)
     return str(dialect.delimiter) if dialect and dialect.delimiter else _UNSPLIT
 
 

@@ -122,7 +122,9 @@ def find_column(names: Iterable[str], wanted: str) -> str:
     if len(found) > 1:
         raise ValueError(f"{len(found)} columns are named {wanted!r}; give each a name of its own.")
     if not found:
-        raise ValueError(f"There is no column {wanted!r}; the columns are {listed(names)}.")
+        unsplit = any(re.search(r"[,;\t|]", name) for name in names)
+        remedy = " If the file was split wrongly, give `separator` or `header_line`." * unsplit
+        raise ValueError(f"There is no column {wanted!r}; the columns are {listed(names)}.{remedy}")
     return found[0]
 
 

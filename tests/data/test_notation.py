@@ -11,25 +11,29 @@ from imprecise_stats import Intervals
 INF = np.inf
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "notation.json").read_text(encoding="utf-8"))
 SPELLINGS = {
-    (5, 5): "5|+5|5.|=5|5.0e0|0.5E+1|\u00a05\t|$5|5 €|5%|5 mg/L|[5, 5]|005",
+    (5, 5): "5|+5|5.|=5|5.0e0|0.5E+1|\u00a05\t|$5|5 €|5%|5 mg/L|[5, 5]|005|５|5 J|5 per cent|5 ug/m3|5 CFU/100 mL",
     (-5, -5): "-5|−5|–5|-$5|$-5",
     (1234567.5, 1234567.5): "1,234,567.5|1 234 567.5|1\u202f234\u202f567.5|1'234'567.5|12,34,567.5|1,234.5675k",
-    (1100, 1100): "1.1k|1.1K|1.1 thousand|1.1\u200bk|$1.1 K|USD 1,100|1.1×10^3|1.1 x 10^+3",
+    (1100, 1100): "1.1k|1.1K|1.1 thousand|1.1\u200bk|$1.1 K|USD 1,100|1.1×10^3|1.1 x 10^+3|1.1×10³|11000×10⁻¹|11000E−1",
     (2.5e6, 2.5e6): "$2.5m|£2.5M|2.5 million|0.0025bn",
     (-INF, 5): "<5|< 5|<=5|=<5|</=5|≤ 5|≦5|＜5|Under 5|below 5|LESS THAN 5|fewer than 5|up to 5|at most 5|5 or less"
     "|5 and under|5 & below|no more than 5|less than or equal to 5|(-inf, 5]|(-∞, 5)|]-Inf; 5]|(, 5]|<5 µg/L"
-    "|ND (<5)|ND<5|ND(5)|<LOD (5)|5 U|5U|<5 ND|5 years or younger|Under 5 years",
+    "|ND (<5)|ND<5|ND(5)|<LOD (5)|5 U|5U|<5 ND|5 years or younger|Under 5 years"
+    "|LT 5|x<5|'<5|under age 5|at or below 5|not exceeding 5|maximum 5|ND@5|<LOD=5|n. d. (5)|<5 pCi/L",
     (5, INF): ">5|>=5|=>5|≥5|5+|5 +|5 plus|over 5|Above 5|more than 5|greater than 5|at least 5|5 or more|5 and over"
-    "|5 and up|5 or above|5 years and older|5+ years|[5, inf)|[5, +Infinity)|(5,Inf]|[5, )|not less than 5",
+    "|5 and up|5 or above|5 years and older|5+ years|[5, inf)|[5, +Infinity)|(5,Inf]|[5, )|not less than 5"
+    "|GT 5|x >= 5|exceeds 5|in excess of 5|equal to or greater than 5|Aged 5 and over",
     (10, 20): "10-20|10 - 20|10 -20|10–20|10—20|10‑20|10−20|10~20|10..20|10...20|10 -- 20|10to20|10 TO 20|10 through 20"
     "|from 10 to 20|between 10 and 20|10 to under 20|10-<20|>10-20|>=10 and <20|>10, <=20|10 up to 20|10 < x <= 20"
     "|at least 10 but less than 20|[10,20]|(10, 20]|]10; 20[|[10-20)|( 10 , 20 )|15±5|15 +/- 5|15+-5|10-20%|10%-20%"
-    "|10-20 years|$10-20|€10 - €20|1e1-2e1",
+    "|10-20 years|$10-20|€10 - €20|1e1-2e1|10^1-2×10^1|１０～２０|ages 10-20|10 until 20|$10 under $20|(15 ± 5) mg/L"
+    "|15 (±5)|15 plus or minus 5|10 to 20 inclusive|10 y - 20 years|10-20 hrs|$10-$20 per hour|$10/hr - $20 an hour",
     (-20, -10): "-20--10|-20 - -10|-20 to -10|−20–−10|[-20,-10]|-2e1--1e1|-15 ± 5",
     (-5, 2): "-5-2|-5 - +2",
     (100, 200): "[100,200]|(100,200]",
     (10000, 15000): "10k-15k|$10-15k|10,000-15k|[10,000, 15,000)|[10,000;15,000]|12.5k ± 2.5k",
     (500, 2000): "500-2k|$500 to $2K",
+    (1e6, 2e6): "$1-2M|10^6-2×10⁶",
     (0, 50000): "0-50k",
     (-INF, INF): "(-inf, inf)",
 }
@@ -37,13 +41,13 @@ REFUSALS = {
     "date": "10-May|May-10|Oct-20|1-Okt|05. Jan|2024-05-10|2024-05-10 00:00:00|10/05/2024|5/10|10.05.2024",
     "decimal": "0,5|<0,500|1,5-2,5|1.234,5|12,34",
     "reverse": "20-10|[5, 2]|-2 to -5|10--20|2k-1k",
-    "no limit": "ND|n.d.|BDL|<LOD|< DL|<LOQ|not detected|Non-detect|below detection limit",
+    "no limit": "ND|n.d.|BDL|<LOD|< DL|<LOQ|not detected|Non-detect|below detection limit|None detected|<L.O.D.|under the detection limits",
     "`missing`": "| |NA|n/a|#N/A|NaN|-|null",
     "no finite": "inf|-inf|1e999|>inf|<1e999|1e308 ± 1e308",
     "two things": "1-50k|10 ± 5%|10 ± 2k",
     "semicolon": "[1,200,300]|[-100,200,300]",
-    "second unit": "$5-€6|5 mg/L - 6 µg/L",
-    "not a value": "five|5-|~5|(5)|1 2|10 and 20|5 ± -1|<<5|10²|½|5m|5 K|5 J|1e3k|1_000"
+    "second unit": "$5-€6|5 wks - 6 mo|$5/hr - $6/yr|5 mg/L - 6 µg/L",
+    "not a value": "five|5-|~5|(5)|1 2|10 and 20|5 ± -1|<<5|5²|½|5m|5 K|20s|1e3k|1_000|1-2×10^3|5 ± 1×10³|(5 ± 1"
     "|2nd|0x10|#DIV/0!|True|1.2.3.4|May|\ud800",
 }
 

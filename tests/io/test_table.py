@@ -71,6 +71,11 @@ def test_a_file_full_of_symbols_is_not_taken_for_another_encoding(save, encoding
     assert rows(read_table(save("µg/L\n€1 ± €1\n€2–€3\n".encode(encoding)), column="µg/L")) == [[0, 2], [2, 3]]
 
 
+def test_a_file_split_at_the_wrong_mark_names_the_option(save):
+    with pytest.raises(ValueError, match=r"There is no column 'lead'.*give `separator`"):
+        read_table(save("site;lead\na;1\nb;2\n"), column="lead", separator="|")
+
+
 def test_options_override_what_is_found(save):
     path = save("x\n1\nместо:x\nОмск:1,500\n".encode("cp1251"))
     table = read_table(path, column="x", encoding="cp1251", separator=":", header_line=3, decimal=",")

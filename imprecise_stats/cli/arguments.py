@@ -83,7 +83,9 @@ def _fit(parser: ArgumentParser) -> None:
     _model(model)
     model.add_argument("--cuts", type=int, metavar="K", help="use K levels of fuzzy intervals (default: all)")
     _limits(model, "--truncation", "for censored fits: values outside this window were never recorded")
-    model.add_argument("--jobs", type=int, default=1, metavar="N", help="fit on N processes; -1 uses every core")
+    model.add_argument(
+        "--jobs", type=int, metavar="N", help="fit on N processes (default: one, or more for many groups)"
+    )
 
     add = parser.add_argument_group("estimates with confidence limits").add_argument
     add("--quantile", type=_share, action="append", default=[], metavar="Q", help="such as 0.95; can be repeated")

@@ -25,8 +25,8 @@ _ACCOUNT = [
 ]
 _READING = (
     "How to read them: censored estimates the law behind the answers. Robust plans for the worst incomes within each "
-    "bracket, so it is wider; optimistic assumes the most convenient ones, so it is narrower. The gap between those two "
-    "shows how much the brackets hide. A lower shape c is a wider law."
+    "bracket, so it is wider; optimistic assumes the most convenient ones, so it is narrower. The gap between those "
+    "two shows how much the brackets hide. A lower shape c is a wider law."
 )
 
 

@@ -16,14 +16,17 @@ from ..plots.fits import KINDS, plot_fits
 from ..studies.fits import SIDES, Entry, Target
 from .tables import group_name, target_name
 
-MOST_ESTIMATES = 40
+MOST_ESTIMATES, WIDTH = 40, 9.6
 
 
 def panels(data: ImpreciseData, entries: Sequence[Entry], label: str) -> Figure:
     """One group's observations, and each kind of plot of its fits."""
     results, label = [entry.result for entry in _drawn(entries)], _short(label, 50)
-    figure = _figure(6.6 if results else 3.3)
-    first, *others = figure.subplots(2, 2).flat if results else [figure.subplots()]
+    # Margins are set by hand, since finding them would take longer than the drawing.
+    rows = 2 if results else 1
+    figure = Figure((WIDTH, 3.3 * rows))
+    margins = {"left": 0.12, "right": 0.97, "bottom": 0.15 / rows, "top": 0.98, "wspace": 0.26, "hspace": 0.22}
+    first, *others = figure.subplots(rows, rows, squeeze=False, gridspec_kw=margins).flat
     plot_data(data, ax=first, xlabel=label)
     for kind, ax in zip(KINDS, others, strict=False):
         plot_fits(results, kind, ax, data=data, xlabel=label)
@@ -81,7 +84,7 @@ def as_svg(figure: Figure) -> bytes:
 
 
 def _figure(height: float) -> Figure:
-    return Figure((9.6, height), layout="constrained")
+    return Figure((WIDTH, height), layout="constrained")
 
 
 def _drawn(entries: Sequence[Entry]) -> list[Entry]:

@@ -2,21 +2,21 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from joblib import cpu_count
+
 from ..studies.fits import SIDES, Entry, as_models, fit_each, targets
 from .arguments import PROGRAM
 from .output import print_json, print_table, say
-from .source import read_source
+from .source import Source, read_source
 from .tables import Table, fits_table, group_name, target_tables
 from .wording import naming_lines, with_flags, with_lines
 
-_DEFAULT_FAMILY = (
-    "The normal family is only the default. For positive, skewed values try --family lognorm --family gamma."
-)
+_DEFAULT_FAMILY = "The family norm is only the default. For positive, skewed values try --family lognorm."
 
 
 def run(args: Namespace) -> int:
@@ -26,7 +26,7 @@ def run(args: Namespace) -> int:
     wanted, source = targets(args.quantile, args.mean, args.exceedance), read_source(args)
     if not args.json:
         say(*source.account)
-    options = {"cuts": args.cuts, "truncation": args.truncation, "n_jobs": args.jobs}
+    options = {"cuts": args.cuts, "truncation": args.truncation, "n_jobs": args.jobs or _jobs(source, models, wanted)}
     lines = source.groups.index.to_numpy()
     with naming_lines(lines):
         entries = fit_each(
@@ -55,6 +55,12 @@ def run(args: Namespace) -> int:
         sys.stdout.flush()
         print(f"{PROGRAM}: Nothing could be fitted. {entries[-1].reason}", file=sys.stderr)
     return 0 if fitted else 1
+
+
+def _jobs(source: Source, models: Sized, wanted: Sized) -> int:
+    """As many processes as repay their start, which takes about as long as 200 searches for limits."""
+    groups = len(source.groups.drop_duplicates()) if wanted and len(source.groups.columns) else 1
+    return max(min(groups * len(models) * len(wanted) // 400, int(cpu_count())), 1)
 
 
 def _record(entry: Entry, args: Namespace) -> dict[str, Any]:

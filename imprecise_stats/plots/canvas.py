@@ -46,9 +46,9 @@ def finish(ax: Axes, xlabel: str, ylabel: str, legend: str | None = None, column
 
 
 def tidy_ticks(ax: Axes, most: int = 4) -> None:
-    """On a linear axis of large values, few ticks, each written in full."""
+    """On a linear axis whose ticks have many digits, few of them, each written in full."""
     low, high = ax.get_xlim()
-    if 10_000 <= max(abs(low), abs(high)) < 1e9:
+    if min(10_000, 100 * (high - low)) <= max(abs(low), abs(high)) < 1e9:
         ax.locator_params("x", nbins=most + 1 if high - low > 10_000 else most)
         ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.12g}"))
 

@@ -17,7 +17,7 @@ from ..descriptive.epistemic import ecdf
 from ..descriptive.sample import counted, pooled
 from .canvas import INK, SHADE, View, axes, check_kind, finish, spaced, thinned
 
-MOST_BARS, MOST_SHAPES, MOST_BINS = 100, 40, 50
+MOST_BARS, MOST_SHAPES, MOST_BINS, MOST_STEPS = 100, 40, 50, 600
 
 
 def plot_data(
@@ -73,7 +73,7 @@ def draw_intervals(ax: Axes, data: ImpreciseData, view: View) -> str:
         short = view.forward(high) - view.forward(low) < 0.006 * (view.forward(view.high) - view.forward(view.low))
         below, above = rows.lower < view.low, rows.upper > view.high
         for marker, ends, marked in [("o", low, short & ~below & ~above), ("<", low, below), (">", high, above)]:
-            size = (thickness + (1.5 if marker == "o" else 3)) ** 2
+            size = (thickness + 1.5 if marker == "o" else 2 * thickness + 3) ** 2
             ax.scatter(ends[marked], at[marked], size, colours[marked], marker=marker, linewidths=0, clip_on=False)
     ax.yaxis.set_major_locator(MaxNLocator(6, integer=True))
     ax.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
@@ -99,11 +99,11 @@ def draw_band(ax: Axes, data: ImpreciseData, view: View) -> str:
     fuzzy = isinstance(data, FuzzyIntervals)
     layers: dict[str, ImpreciseData] = {"what the data allow": data}
     if isinstance(data, FuzzyIntervals):
-        layers = {"what the supports allow": data.cut(0), "what the cores allow": data.cut(1)}
+        layers = {"supports": data.cut(0), "cores": data.cut(1)}
     for depth, (label, layer) in enumerate(layers.items()):
         rows = pooled(layer)
-        few = len(rows) <= 2000
-        at = np.union1d(view.grid(2 if few else 2000), view.clip(np.r_[rows.lower, rows.upper]) if few else [])
+        few = len(rows) <= MOST_STEPS
+        at = np.union1d(view.grid(2 if few else MOST_STEPS), view.clip(np.r_[rows.lower, rows.upper]) if few else [])
         band: Any = ecdf(layer, at)
         colour = "#9aa5b3" if depth else SHADE
         edge = "none" if fuzzy and not depth else INK
@@ -125,7 +125,10 @@ def draw_histogram(ax: Axes, data: ImpreciseData, view: View, limits: tuple[floa
     edges = np.union1d(lower, upper)
     if not 1 < len(edges) <= MOST_BINS or (np.searchsorted(edges, upper) - np.searchsorted(edges, lower) != 1).any():
         # The rows are no table of brackets, so they bring no bins of their own.
-        edges = view.forward(view.grid(int(np.clip(3 * data.nobs ** (1 / 3), 8, MOST_BINS)) + 1))
+        # The first bin starts at the least value, so that none is seen to reach below a detection limit or 0.
+        start, stop = view.forward(np.array([view.low, view.high]))
+        start = edges[0] if len(edges) > 1 and start < edges[0] < stop else start
+        edges = np.linspace(start, stop, int(np.clip(3 * data.nobs ** (1 / 3), 8, MOST_BINS)) + 1)
     passed = np.where(lower == upper, edges[:, None] > lower, ((edges[:, None] - lower) / (upper - lower)).clip(0, 1))
     heights = np.diff(passed @ shares) / np.diff(edges)
     ax.stairs(heights, view.backward(edges), fill=True, color=SHADE, label=label)

@@ -17,7 +17,9 @@ from ..inference.turnbull import npmle
 from .canvas import COLOURS, INK, OTHER_COLOURS, SHADE, View, axes, check_kind, finish, thinned
 from .data import draw_band, draw_histogram
 
-KINDS = ("cdf", "density", "probability")
+#: Each kind of plot, with the place and the columns of its legend.
+LEGENDS = {"cdf": ("best", 1), "density": ("upper right", 2), "probability": ("upper left", 1)}
+KINDS = tuple(LEGENDS)
 DASHES = ("-", "--", ":", "-.")
 #: The percentages that may label probability paper, the most wanted first.
 TICKS = (50, 10, 90, 1, 99, 0.1, 99.9, 0.01, 99.99, 25, 75, 5, 95)
@@ -109,7 +111,7 @@ def plot_fits(
         ylabel, heights = _draw_turnbull(ax, data, view, paper), [paper(curve.cdf(x)) for curve in curves]
     for curve, height in zip(curves, heights, strict=True):
         ax.plot(x, height, linewidth=1.8, **curve.style)
-    return finish(ax, xlabel, ylabel, *(("upper right", 2) if kind == "density" else ("best", 1)))
+    return finish(ax, xlabel, ylabel, *LEGENDS[kind])
 
 
 def _curves(results: Any) -> list[Curve]:
@@ -146,9 +148,13 @@ class _Paper:
 def _draw_turnbull(ax: Axes, data: Any, view: View, paper: _Paper) -> str:
     """A point for each set of the estimate: at its upper end, or for an exact value halfway up its step."""
     plain = isinstance(data, Intervals)
-    estimate = npmle(data if plain else data.aumann())
+    rows = data if plain else data.aumann()
+    estimate = npmle(rows)
     after = np.cumsum(estimate.mass)
     shares = np.where(estimate.lower == estimate.upper, after - estimate.mass / 2, after)
+    if rows.lower.min() < estimate.lower[0]:
+        # Non-detects pile up on the least exact value, but lie below it.
+        shares[0] = after[0]
     x, y = estimate.upper, paper(shares)
     # The last interval ends at 100%, which is off the paper, so the share below its start stands in for it.
     if len(x) > 1 and estimate.lower[-1] < x[-1]:
@@ -157,7 +163,7 @@ def _draw_turnbull(ax: Axes, data: Any, view: View, paper: _Paper) -> str:
     if len(at) > MOST_POINTS:
         # Even spacing on the paper keeps the tails, where a misfit shows.
         at = at[np.unique(np.searchsorted(y[at], np.linspace(y[at[0]], y[at[-1]], MOST_POINTS)).clip(0, len(at) - 1))]
-    label = "Turnbull's estimate" + ("" if plain else ", of mean intervals")
+    label = "Turnbull's estimate" + ("" if plain else "\n(mean intervals)")
     ax.plot(x[at], y[at], "o", color=INK, markersize=4 if len(at) < 100 else 2.5, zorder=3, label=label)
     span = np.r_[y[at], paper(np.array([0.1, 0.9]))]
     low, high = np.nanmin(span), np.nanmax(span)

@@ -31,7 +31,7 @@ def plot_possibility(possibility: LikelihoodPossibility, ax: Axes | None = None)
     low, high = x[0], x[-1]
     ax.fill_between(x, heights, color=SHADE, alpha=0.5, linewidth=0)
     ax.plot(x, heights, color=COLOURS["censored"], linewidth=1.8)
-    label = f"cut at {LEVEL_95}: {start:,.6g} to {stop:,.6g}"
+    label = f"cut at {LEVEL_95}: {_brief(start)} to {_brief(stop)}"
     ax.plot([max(start, low), min(stop, high)], [LEVEL_95] * 2, color=INK, linewidth=1.2, label=label)
     ax.set(xlim=(low, high), ylim=(0, 1.15))
     tidy_ticks(ax)
@@ -76,6 +76,10 @@ def plot_profile(estimate: Estimate, problem: Problem, name: str, ax: Axes | Non
     tidy_ticks(ax)
     note = "" if small is whole else f" (from {MOST_ROWS:,} rows)"
     return finish(ax, name, f"Profile log-likelihood{note}", "best")
+
+
+def _brief(value: float) -> str:
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:,.5g}"
 
 
 def _traced(possibility: LikelihoodPossibility, start: float, stop: float) -> tuple[Floats, Floats]:

@@ -21,7 +21,7 @@ from ..models.formula import UNUSABLE, Sides
 from ..models.regression import ImpreciseRegression
 from ..models.response import check_known, observations
 from ..results.lines import ConsistentModels
-from ..results.regression import RegressionResults, scale_note
+from ..results.regression import RegressionResults, coefficient_notes
 from ..results.summaries import ASSUMPTIONS, describe_rows, notes
 from .arguments import METHODS, PROGRAM, file_options
 from .output import print_json, print_table, say
@@ -29,6 +29,7 @@ from .tables import Row, Table, figures
 from .wording import naming_lines, printable, with_flags, with_lines
 
 _NOTATION = ("qualifier", "detection_limit", "convention")
+_LIKE_MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "-", ".")
 #: How the library refuses a fit when some line passes through every interval.
 _POINTER = "See `consistent_models()` for all such lines"
 
@@ -124,6 +125,9 @@ def _account(args: Namespace, model: ImpreciseRegression, data: ImpreciseData, r
     account += [with_flags(line, vars(args)) for line in str(reading).splitlines()]
     for words, end in zip(("at least", "at most"), args.clip or (), strict=False):
         account += [] if end is None else [f"Every value is taken to be {words} {end:.10g}."]
+    for name, column in model.covariates.variables().select_dtypes("category").items():
+        for label in column.cat.categories.intersection(_LIKE_MISSING):
+            account.append(f"Column {name!r} has the label {label!r}, which counts as a category; a blank is missing.")
     return list(map(printable, account))
 
 
@@ -194,7 +198,7 @@ def _notes(model: ImpreciseRegression, fits: list[Fit]) -> list[str]:
     found += [f"{fit.method.capitalize()}: {note}" for fit in fits for note in fit.notes]
     if held := ", ".join(f"{name}={value:g}" for name, value in model.family.fixed.items()):
         found.append(f"Held: {held}.")
-    found += [scale_note(model), *(ASSUMPTIONS[method] for method in methods)]
+    found += [*coefficient_notes(model), *(ASSUMPTIONS[method] for method in methods)]
     if others := " and ".join(method for method in methods if method != "censored"):
         found.append(f"The {others} errors and limits describe the method's own target, and not the true law.")
     if len(methods) > 1:

@@ -53,6 +53,10 @@ class Covariates:
         """The covariates as the user gave them."""
         return pd.DataFrame(self.matrix, columns=self.names, copy=False)
 
+    def baselines(self) -> dict[str, Any]:
+        """For each variable whose coefficients are differences from one of its categories, that category."""
+        return {}
+
     def sweep(self, name: str | None, rows: Indices) -> tuple[pd.Series, Floats]:
         """One variable in these rows, and their design with every other at its median or its commonest category."""
         frame = self.variables().iloc[rows]
@@ -82,7 +86,7 @@ def select(frame: pd.DataFrame, names: Any) -> pd.DataFrame:
     for name in names:
         if (count := list(frame.columns).count(name)) != 1:
             problem = "no column" if count == 0 else "more than one column"
-            raise ValueError(f"There is {problem} {name!r}; the columns are {listed(frame.columns)}.")
+            raise ValueError(f"There is {problem} {name!r}; the choices are {listed(frame.columns) or 'none'}.")
     return frame[list(names)]
 
 

@@ -4,6 +4,8 @@ Only the formula's own text is evaluated. A column is looked up by its name, and
 """
 
 import ast
+import keyword
+import re
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -32,6 +34,8 @@ MOST_CATEGORIES = 1000
 FEW_NUMERALS = 10
 UNUSABLE = "The formula cannot be used"
 _LEFT = "interval(lower, upper), triangle(a, mode, d), trapezoid(a, b, c, d) or one column"
+_WORDS = "|".join(filter(str.islower, keyword.kwlist))
+_KEYWORD = re.compile(rf"`({_WORDS})`|(?<=[(,])\s*({_WORDS})\s*(?=[,)])")
 _UNDEFINED = "check that its function is defined for those values"
 
 
@@ -45,8 +49,7 @@ class Sides(NamedTuple):
         """`columns` are those that a `.` may stand for."""
         if not isinstance(formula, str):
             raise TypeError(f"`formula` is a {type(formula).__name__}; give text such as 'interval(lo, hi) ~ x'.")
-        with _plain_errors():
-            parsed = Formula(formula, _context={"__formulaic_variables_available__": list(columns)})
+        parsed = _formula(formula, columns)
         left, right = (getattr(parsed, "lhs", None), getattr(parsed, "rhs", parsed))
         if not isinstance(right, SimpleFormula) or not isinstance(left, SimpleFormula | None):
             raise ValueError("The formula has several parts; give one response, then ~, then the covariates.")
@@ -54,6 +57,9 @@ class Sides(NamedTuple):
             return cls(None, right)
         if len(factors := _factors(left)) != 1:
             raise ValueError(f"The left side is {str(left)!r}; give {_LEFT}. Put a name with spaces in `backticks`.")
+        if "." in formula and (taken := set(_names(factors)).intersection(columns)):
+            # formulaic does not see the columns within Q(...), so its `.` would take them as covariates.
+            right = _formula(formula, [name for name in columns if name not in taken]).rhs
         return cls(factors[0], right)
 
     def response(self, frame: pd.DataFrame, context: Mapping[str, Any]) -> list[Any]:
@@ -83,7 +89,7 @@ class Sides(NamedTuple):
         tree, aliases = _parsed(self.left)
         match tree:
             case ast.Call(ast.Name(shape), parts, []) if SHAPES.get(shape) == len(parts):
-                names = [aliases.get(part.id, part.id) for part in parts if isinstance(part, ast.Name)]
+                names = [name for part in parts if (name := _name(part, aliases))]
                 return names if len(names) == len(parts) else None
         return None
 
@@ -142,6 +148,14 @@ class FormulaCovariates(Covariates):
 
     def variables(self) -> pd.DataFrame:
         return self.frame
+
+    def baselines(self) -> dict[str, Any]:
+        found, names = {}, {part for name in self.names for part in (name, *name.split(":"))}
+        for term, (_, state) in self.spec.encoder_state.items():
+            absent = [label for label in state.get("categories", ()) if f"{term}[T.{label}]" not in names]
+            if len(absent) == 1:
+                found[term] = absent[0]
+        return found
 
 
 def _builder(frame: pd.DataFrame, context: Mapping[str, Any]) -> Any:
@@ -241,15 +255,29 @@ def _names(factors: list[Any]) -> list[str]:
         nodes = list(ast.walk(tree))
         called = [node.func for node in nodes if isinstance(node, ast.Call)]
         functions |= {node.id for node in called if isinstance(node, ast.Name)}
-        for node in nodes:
-            match node:
-                case ast.Call(ast.Name("Q"), [ast.Constant(str(name))]):
-                    names.append(name)
-                case ast.Name(name) if node not in called:
-                    names.append(aliases.get(name, name))
+        names += [name for node in nodes if node not in called and (name := _name(node, aliases))]
     if both := functions.intersection(names):
         raise ValueError(f"The formula uses {min(both)!r} both as a column and as a function; rename the column.")
     return list(dict.fromkeys(names))
+
+
+def _name(node: ast.AST, aliases: Mapping[str, str]) -> str | None:
+    match node:
+        case ast.Call(ast.Name("Q"), [ast.Constant(str(name))]):
+            return name
+        case ast.Name(name):
+            return aliases.get(name, name)
+    return None
+
+
+def _formula(text: str, columns: Any) -> Any:
+    context = {"__formulaic_variables_available__": list(columns)}
+    with _plain_errors():
+        try:
+            return Formula(text, _context=context)
+        except SyntaxError:
+            # Columns are often named as Python's keywords are, as in interval(from, to) and C(class).
+            return Formula(_KEYWORD.sub(lambda found: f"Q({found[1] or found[2]!r})", text), _context=context)
 
 
 def _parsed(factor: Any) -> tuple[ast.expr, dict[str, str]]:

@@ -131,7 +131,8 @@ class RegressionResults(Results):
     def summary(self, alpha: float = 0.05) -> Any:
         """A statsmodels `Summary`: the rows by kind, the coefficient table, and what the method assumes."""
         summary, model = super().summary(alpha), self.model
-        summary.add_text(scale_note(model))
+        for note in coefficient_notes(model):
+            summary.add_text(note)
         if len(model.dropped):
             summary.add_text(f"Dropped {len(model.dropped):,} of {len(model.covariates.kept):,} rows as missing.")
         return summary
@@ -181,11 +182,14 @@ def _drawn(data: ImpreciseData) -> Indices:
     return rng.choice(len(data), DRAWN, replace=data.weighted, p=data.weights / data.nobs if data.weighted else None)
 
 
-def scale_note(model: Any) -> str:
-    """What the coefficients are measured in."""
+def coefficient_notes(model: Any) -> list[str]:
+    """What the coefficients are measured in, and from."""
     if model.family.limits[0] == 0:
-        return f"The model is for the logarithm of the response, {model.endog_names}, so exp(slope) is a ratio."
-    return f"The coefficients are in the units of the response, {model.endog_names}."
+        scale = f"The model is for the logarithm of the response, {model.endog_names}, so exp(slope) is a ratio."
+    else:
+        scale = f"The coefficients are in the units of the response, {model.endog_names}."
+    baselines = model.covariates.baselines().items()
+    return [scale, *(f"The baseline of {term} is {str(label)!r}." for term, label in baselines)]
 
 
 def design_of(model: Any, exog: Any) -> tuple[Floats, pd.Index | None]:

@@ -9,9 +9,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from scipy.linalg import cho_solve_banded, cholesky_banded
+from scipy.linalg import lapack
 
 from ..arrays import Floats, Indices, Mask
 
@@ -29,7 +30,7 @@ class Runs:
         """The mass in each row."""
         running = np.zeros(self.cells + 1)
         mass.cumsum(out=running[1:])
-        return running[self.stop] - running[self.start]
+        return running.take(self.stop) - running.take(self.start)
 
     def precise_totals(self, mass: Floats) -> Floats:
         """The same, such that a small mass keeps its digits far along the line: multiples of 2⁻⁵⁰ add up exactly."""
@@ -51,7 +52,7 @@ class Runs:
     def on(self, used: Mask) -> Runs:
         """The same rows over the `used` cells alone."""
         before = np.cumulative_sum(used, dtype=np.intp, include_initial=True)
-        return Runs(before[self.start], before[self.stop], self.weight, int(before[-1]))
+        return Runs(before.take(self.start), before.take(self.stop), self.weight, int(before[-1]))
 
     def merged(self) -> Runs:
         """With equal rows joined, where a table of every start and span is small enough to find them."""
@@ -94,7 +95,7 @@ def newton_step(runs: Runs, pull: Floats, curvature: Floats) -> Floats:
 
     def hessian(x: Floats) -> Floats:
         moved = np.concatenate([[0], x, [0]])
-        return runs.flux(curvature * (moved[runs.start] - moved[runs.stop]))[1:-1]
+        return runs.flux(curvature * (moved.take(runs.start) - moved.take(runs.stop)))[1:-1]
 
     # Left on the diagonal, wide rows are right for a local change but far too stiff for a smooth one.
     # A second band, in which they resist each cell that they cover, is the reverse, and the two solves are added.
@@ -112,8 +113,16 @@ def _sums(places: Indices, values: Floats, length: int = 0) -> Floats:
 
 def _solver(band: Floats) -> Callable[[Floats], Floats]:
     """The inverse of a band over the inner boundaries; the outer two never move."""
-    factor = cholesky_banded(band[:, 1:-1], lower=True, check_finite=False)
-    return lambda x: cho_solve_banded((factor, True), x, check_finite=False)
+    # LAPACK's routines for three diagonals are several times faster than those for any band.
+    if len(band) == 2 and band.shape[1] > 3:
+        *factor, failed = lapack.dpttrf(band[0, 1:-1], band[1, 1:-2])
+        solve = partial(lapack.dpttrs, *factor)
+    else:
+        *factor, failed = lapack.dpbtrf(band[:, 1:-1], lower=True)
+        solve = partial(lapack.dpbtrs, *factor, lower=True)
+    if failed:
+        raise np.linalg.LinAlgError("The band is not positive definite.")
+    return lambda x: solve(x)[0]
 
 
 def _conjugate_gradients(apply: Callable[[Floats], Floats], solve: Callable[[Floats], Floats], rest: Floats) -> Floats:

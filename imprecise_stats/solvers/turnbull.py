@@ -67,7 +67,7 @@ def _first_masses(runs: Runs) -> Floats:
     mass[np.array(stops) - 1] = 1 / len(stops)
     mass *= runs.covering(runs.weight / runs.totals(mass))
     # The more cells there are for each that must have mass, the more there is to find out.
-    for _ in range(min(int(np.ceil(2 * np.log2(runs.cells / len(stops)))) + 2, 8) if len(stops) < end else 0):
+    for _ in range(min(int(np.ceil(np.log2(runs.cells / len(stops)))) + 2, 8) if len(stops) < end else 0):
         mass = _minorant_step(runs, mass)
     return mass
 

@@ -20,7 +20,7 @@ from ..data.fuzzy import FuzzyIntervals, cut_levels
 from ..data.intervals import Intervals
 from . import ontic
 from .ranges import FuzzyRange, Range, SpreadRange
-from .sample import counted, divisor, holds_shares, is_bounded, pooled
+from .sample import counted, divisor, holds_shares, is_bounded, merged, pooled
 from .squares import Largest, largest_squares, least_squares
 
 __all__ = ["ecdf", "mean", "quantile", "std", "variance"]
@@ -138,7 +138,7 @@ def _mean(data: ImpreciseData) -> Range:
 
 def _variance(data: ImpreciseData, ddof: float) -> SpreadRange:
     denominator, every, shares = divisor(data, ddof), pooled(data), holds_shares(data)
-    bounded, rows = is_bounded(data.support()), counted(every)
+    bounded, rows = is_bounded(data.support()), merged(counted(every))
     weights = rows.weights if rows.weighted else None
     least, centre = least_squares(rows.lower, rows.upper, weights)
     if not bounded:
@@ -153,7 +153,7 @@ def _variance(data: ImpreciseData, ddof: float) -> SpreadRange:
 
 def _largest_at_upper(largest: Largest, rows: Intervals) -> Floats:
     raised, present = np.zeros(len(rows)), rows.weights > 0
-    raised[present] = largest.at_upper(rows.weights[present])
+    raised[present] = largest.at_upper(rows.lower[present], rows.upper[present], rows.weights[present])
     return raised
 
 

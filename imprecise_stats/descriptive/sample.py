@@ -8,8 +8,11 @@ import numpy as np
 from ..data.base import ImpreciseData
 from ..data.evidential import EvidentialIntervals
 from ..data.intervals import Intervals
+from ..likelihood.sample import Sample
 
 LARGEST_BOUND = 1e140
+MANY_ROWS = 100_000
+BLOCK = 1 << 16
 
 Data = TypeVar("Data", bound=ImpreciseData)
 
@@ -24,6 +27,17 @@ def pooled(data: ImpreciseData) -> Intervals:
 def counted(rows: Data) -> Data:
     """Without the rows of weight 0, whose open ends would otherwise count."""
     return rows[rows.weights > 0] if rows.weighted and not rows.weights.all() else rows
+
+
+def merged(rows: Intervals) -> Intervals:
+    """With most equal rows made one, where many rows are of few kinds, as rounded values and brackets are."""
+    if len(rows) < MANY_ROWS or len(np.unique(rows.lower[:: len(rows) // 1000])) > 100:
+        return rows
+    # Blocks that stay in the processor's cache merge faster, and leave few enough rows.
+    sample = Sample.of(rows)
+    parts = [sample.take(slice(at, at + BLOCK)).merged() for at in range(0, len(rows), BLOCK)]
+    columns = [(part.lower, part.upper, np.ones(len(part)) if part.weight is None else part.weight) for part in parts]
+    return Intervals(*np.concatenate(columns, axis=1))
 
 
 def holds_shares(data: ImpreciseData) -> bool:

@@ -26,22 +26,27 @@ TOLERANCE = 1e-12
 class Largest:
     """The largest sum of squares found, a `bound` that none exceeds, and the ends chosen.
 
-    A row's values sit at the end farther from μ, unless its offset + i · radius is among the sorted `kinds`.
+    μ lies at `centre` from `origin`, and an offset from it of at most `tie` counts as 0. A row's values sit at the
+    end farther from μ, unless its offset + i · radius is among the sorted `kinds`.
     Then `raised` says how many of the values of that kind sit at the upper end.
     """
 
     found: float
     bound: float
-    offset: Floats
-    radius: Floats
+    origin: float
+    centre: float
+    tie: float
     kinds: NDArray[np.complex128]
     raised: Floats
 
-    def at_upper(self, weights: Floats) -> Floats:
-        """How many of each row's values sit at its upper end."""
-        counts = np.where(self.offset > 0, weights, 0.0)
-        rows = np.flatnonzero(np.isin(self.offset, self.kinds.real))
-        keys = self.offset[rows] + 1j * self.radius[rows]
+    def at_upper(self, lower: Floats, upper: Floats, weights: Floats) -> Floats:
+        """How many of each row's values sit at its upper end. Rows that were merged may be given apart."""
+        offset, radius = _midrad(lower, upper, self.origin)
+        offset -= self.centre
+        offset[np.abs(offset) <= self.tie] = 0
+        counts = np.where(offset > 0, weights, 0.0)
+        rows = np.flatnonzero(np.isin(offset, self.kinds.real))
+        keys = offset[rows] + 1j * radius[rows]
         kind = np.searchsorted(self.kinds, keys).clip(max=len(self.kinds) - 1)
         order = np.flatnonzero(self.kinds[kind] == keys)
         order = order[np.argsort(kind[order], kind="stable")]
@@ -81,24 +86,23 @@ def largest_squares(lower: Floats, upper: Floats, weights: Floats | None, origin
 
     A `divisible` row may split between its ends in any proportion; otherwise it splits in whole numbers.
     """
-    radius = upper - lower
-    radius /= 2
-    offset = lower - origin
-    offset += radius
-    offset -= minimax_centre(offset, radius, weights)
+    offset, radius = _midrad(lower, upper, origin)
+    centre = minimax_centre(offset, radius, weights)
+    offset -= centre
     n = len(offset) if weights is None else float(weights.sum())
     distance = np.abs(offset)
     reach = distance + radius
     ceiling = _dot(reach, reach, weights)
     tolerance = TOLERANCE * ceiling
 
-    tied = np.flatnonzero(distance <= 1e-14 * (ceiling / n) ** 0.5)
+    tie = 1e-14 * (ceiling / n) ** 0.5
+    tied = np.flatnonzero(distance <= tie)
     offset[tied] = reach[tied] = 0
     radii, counts = _count(radius[tied], None if weights is None else weights[tied])
     np.copysign(reach, offset, out=reach)
     raised, drift = _balance(radii, counts, float(reach.sum() if weights is None else reach @ weights), divisible)
     if divisible or drift**2 / n <= tolerance:
-        return Largest(ceiling - drift**2 / n, ceiling - drift**2 / n, offset, radius, 1j * radii, raised)
+        return Largest(ceiling - drift**2 / n, ceiling - drift**2 / n, origin, centre, tie, 1j * radii, raised)
 
     near = np.flatnonzero(np.multiply(distance, radius, out=distance) < drift**2 / n / 4)
     near = near[(offset[near] != 0) & (radius[near] > 0)]
@@ -109,7 +113,15 @@ def largest_squares(lower: Floats, upper: Floats, weights: Floats | None, origin
     np.add.at(raised, kind[choice.taken], moved[choice.taken])
     order = np.argsort(kinds)
     found, bound = (max(float(ceiling - loss), 0.0) for loss in (choice.value, choice.floor))
-    return Largest(found, bound, offset, radius, kinds[order], raised[order])
+    return Largest(found, bound, origin, centre, tie, kinds[order], raised[order])
+
+
+def _midrad(lower: Floats, upper: Floats, origin: float) -> tuple[Floats, Floats]:
+    radius = upper - lower
+    radius /= 2
+    offset = lower - origin
+    offset += radius
+    return offset, radius
 
 
 def _dot(x: Floats, y: Floats, weights: Floats | None) -> float:

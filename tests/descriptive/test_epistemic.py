@@ -148,6 +148,20 @@ def test_many_rows_are_exact():
         assert found.upper == pytest.approx(ims.fit(data, method="robust").params["scale"] ** 2, rel=1e-7)
 
 
+@pytest.mark.parametrize("step", [0.3, 1, 3])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_many_tied_rows_agree_with_their_frequency_table(step, weighted):
+    rng = np.random.default_rng(4)
+    x = (rng.normal(size=110_001) / step).round() * step
+    data = ims.Intervals.from_rounded(x, step, rng.integers(0, 30, len(x)) if weighted else None)
+    values, which = np.unique(x, return_inverse=True)
+    table = ims.Intervals.from_rounded(values, step, np.bincount(which, data.weights))
+    found = epistemic.variance(data)
+    assert list(found) == pytest.approx(list(epistemic.variance(table)), rel=1e-11)
+    assert found.selection.var(ddof=1) == pytest.approx(found.upper, rel=1e-11)
+    assert ((found.at_upper >= 0) & (found.at_upper <= data.weights)).all()
+
+
 @pytest.mark.parametrize(
     ("statistic", "extra"),
     [(epistemic.mean, ()), (epistemic.std, ()), (epistemic.quantile, ([0.2, 0.5],)), (epistemic.ecdf, ([0, 1],))],

@@ -16,6 +16,7 @@ from scipy import linalg, special
 
 from ..arrays import Floats
 from ..errors import NoEstimateError
+from ..inference.parallel import run_tasks
 from ..measures import subsets
 from ..measures.capacity import Capacity
 from ..measures.integral import Integral, increments, sets_above
@@ -117,7 +118,9 @@ class ChoquetResults:
             limits = [(params + step).mask(positive, params * np.exp(step / params)) for step in (-reach, reach)]
         return pd.concat(limits, axis=1)
 
-    def test_additivity(self, *, bootstrap: int | None = None, rng: Any = None, n_jobs: int = 1) -> AdditivityTest:
+    def test_additivity(
+        self, *, bootstrap: int | None = None, rng: Any = None, n_jobs: int | None = 1
+    ) -> AdditivityTest:
         """The likelihood-ratio test that the capacity is additive, which is to say that the law is normal.
 
         The p-value is from the χ² limit, or with `bootstrap` from that many refits to draws of the additive fit.
@@ -139,10 +142,8 @@ class ChoquetResults:
         statistic = max(2 * (self._llf - null.llf), 0.0)
         if bootstrap is None:
             return AdditivityTest(statistic, float(special.chdtrc(df, statistic)), df)
-        from joblib import Parallel, delayed
-
         streams = np.random.default_rng(rng).spawn(bootstrap)
-        replicates = Parallel(n_jobs)(delayed(_null_statistic)(problem, null, stream) for stream in streams)
+        replicates = run_tasks(_null_statistic, [(problem, null, stream) for stream in streams], n_jobs, "bootstrap")
         larger = sum(replicate >= statistic for replicate in replicates)
         return AdditivityTest(statistic, (1 + larger) / (1 + bootstrap), df)
 

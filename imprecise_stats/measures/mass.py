@@ -29,8 +29,8 @@ class MassFunction:
 
     Examples
     --------
-    >>> witness = MassFunction({("ann", "bob"): 0.75, ("ann", "bob", "cy"): 0.25})
-    >>> witness.bel(["ann", "bob"]), witness.pl("cy")
+    >>> alarm = MassFunction({("pump", "valve"): 0.75, ("pump", "valve", "sensor"): 0.25})
+    >>> alarm.bel(["pump", "valve"]), alarm.pl("sensor")
     (0.75, 0.25)
     """
 

@@ -3,15 +3,16 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, as_floats
+from .canvas import axes
 
 GRID = 601
+MOST_ROWS = 5000
 
 
 def plot_contours(
@@ -35,14 +36,16 @@ def plot_contours(
     heights = np.quantile(density, 1 - shares, weights=mass, method="inverted_cdf")
     heights, first = np.unique(heights, return_index=True)
 
-    ax = ax or plt.subplots(layout="constrained")[1]
+    ax = axes(ax)
     lines = ax.contour(points[..., 0], points[..., 1], density, heights, colors="C0", linewidths=1.3, zorder=3)
     drawn = [path.vertices for path in lines.get_paths()]
     drawn += [np.where(np.isfinite(ends), ends, law.mean) for ends in (lower, upper) if ends is not None]
     least, most = np.vstack(drawn).min(axis=0), np.vstack(drawn).max(axis=0)
     least, most = least - 0.06 * (most - least), most + 0.06 * (most - least)
     if lower is not None and upper is not None:
-        _draw_rows(ax, lower.clip(least, most), upper.clip(least, most))
+        # More rows than this would take long to draw, and hide each other.
+        shown = np.random.default_rng(0).choice(len(lower), min(len(lower), MOST_ROWS), replace=False)
+        _draw_rows(ax, lower[shown].clip(least, most), upper[shown].clip(least, most))
     ax.set(xlim=(least[0], most[0]), ylim=(least[1], most[1]))
     percentages = {height: f"{100 * share:g}%" for height, share in zip(heights, shares[first], strict=True)}
     for text in ax.clabel(lines, fmt=percentages):

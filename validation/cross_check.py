@@ -26,9 +26,10 @@ OTHERS = {
     "gamma": {"a": 3},
 }
 STYLES = ["plain", "some exact", "ties", "kink", "fuzzy", "cuts", "evidential"]
-#: How far the parameters may differ, in units of the scale, and by how much more than gap plus rounding the default
-#: may be beaten. A Laplace fit need not be unique. Under quadrature the gap is that of the discretised problem.
-LIMITS = {"Gaussian": (1e-6, 0), "other families": (1e-4, 0), "Laplace": (np.inf, 0), "quadrature": (1e-4, 1e-5)}
+#: How far the parameters may differ, in units of the scale. The maximum of a Laplace fit need not be unique.
+APART = {"Gaussian": 1e-6, "other families": 1e-4, "quadrature": 1e-4, "Laplace": np.inf}
+#: By quadrature over the levels, `gap` is that of the discretised problem, whose optimum may be this far off.
+QUADRATURE = 1e-5
 
 
 class Case(NamedTuple):
@@ -101,19 +102,17 @@ def compare(seed):
         return None
     figures = {"seed": seed, "fits": len(table), "failures": int((table["reason"] != "").sum())}
     problem = pose(data, model.family, method, cuts=cuts, design=design)
-    if not problem.closed_form or (problem.sample.inner and design is not None and method == "robust"):
-        figures["group"] = "Laplace" if family == "laplace" and design is not None else "quadrature"
-    figures.setdefault("group", {"norm": "Gaussian", "laplace": "Laplace"}.get(family, "other families"))
+    whole = problem.sample.inner is not None
+    quadrature = whole and (family != "norm" or (design is not None and method == "robust"))
+    group = "quadrature" if quadrature else "Gaussian" if family == "norm" else "other families"
+    figures |= {"group": "Laplace" if family == "laplace" else group, "allowed": QUADRATURE * quadrature}
     if figures["failures"]:
         return figures
 
     # One evaluator judges every estimate, and is itself checked against the value that each solver reports.
     estimates = [model.family.complete(row) for _, row in table[list(model.family.free)].iterrows()]
     values = np.array([problem.evaluate(estimate) for estimate in estimates])
-    # A location can be written only to the precision of the data's offset.
-    law = problem.law(estimates[0])
-    size = np.abs(law.axis.forward(problem.sample.upper)).max() / law.spread
-    rounding = 1e-13 * (abs(values[0]) + data.nobs) + 4 * np.finfo(float).eps * data.nobs * size
+    rounding = _rounding(problem, estimates[0])
     lead = values[1:].max() - values[0] - np.nan_to_num(table["gap"]["auto"])
     return figures | {
         "disagreement": table["disagreement"].max(),
@@ -122,19 +121,29 @@ def compare(seed):
     }
 
 
+def _rounding(problem, params):
+    """The rounding in the criterion: of its sum, of residuals at the data's offset, and within its formulas.
+
+    The last is measured, as the spread of its values when the parameters change in their last bits alone.
+    """
+    eps, law, sample = np.finfo(float).eps, problem.law(params), problem.sample
+    offset, steps = np.abs(law.axis.forward(sample.upper)).max() / law.spread, 1 + eps * np.arange(-4, 5)
+    values = [problem.evaluate(params | {name: params[name] * step for name in problem.family.free}) for step in steps]
+    return 1e-13 * (abs(values[0]) + sample.nobs) + eps * offset * sample.nobs + 2 * np.ptp(values)
+
+
 def main(problems=1000, first=0):
     compared = islice(filter(None, map(compare, count(first))), problems)
-    columns = ["seed", "group", "fits", "failures", "disagreement", "lead", "llf error"]
+    columns = ["seed", "group", "allowed", "fits", "failures", "disagreement", "lead", "llf error"]
     rows = pd.DataFrame(tqdm(compared, total=problems, disable=None), columns=columns).set_index("seed")
     rows["llf error"] = rows["llf error"].clip(lower=0)
     groups = rows.groupby("group")
-    worst = groups[["fits", "failures"]].sum().join(groups[columns[4:]].max())
+    worst = groups[["fits", "failures"]].sum().join(groups[columns[-3:]].max())
     print(groups.size().to_frame("problems").join(worst).to_string(float_format="{:.1e}".format))
-    apart, lead = np.transpose([LIMITS[group] for group in rows["group"]])
     faults = {
         "every solver that applies gives an answer": rows["failures"] > 0,
-        "the estimates agree": rows["disagreement"] > apart,
-        "no solver beats the default by more than its gap plus rounding": rows["lead"] > lead,
+        "the estimates agree": rows["disagreement"] > rows["group"].map(APART),
+        "no solver beats the default by more than its gap plus rounding": rows["lead"] > rows["allowed"],
         "the criteria agree to 1e-6 an observation": rows["llf error"] > 1e-6,
     }
     for claim, fault in faults.items():

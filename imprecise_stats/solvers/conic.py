@@ -138,6 +138,8 @@ def _solve(programme: Any, attempts: list[tuple[float, float]]) -> None:
 
     for tolerance, fraction in attempts:
         settings = dict.fromkeys(["tol_gap_abs", "tol_gap_rel", "tol_feas"], tolerance)
+        # After one short step Clarabel would change to a scaling that fails on the light cuts of fuzzy intervals.
+        settings["min_switch_step_length"] = 1e-3
         try:
             with warnings.catch_warnings(action="ignore"):
                 programme.solve(solver=cp.CLARABEL, warm_start=False, max_step_fraction=fraction, **settings)

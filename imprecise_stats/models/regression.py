@@ -200,8 +200,7 @@ class ImpreciseRegression:
         if fuzzy == "mean_likelihood":
             raise ValueError("fuzzy='mean_likelihood' is for distributions only; use 'average' or 'aumann'.")
         if isinstance(truncation, tuple | list) and len(self.dropped):
-            kept = self.covariates.kept
-            truncation = tuple(np.asarray(end)[kept] if np.size(end) == len(kept) else end for end in truncation)  # type: ignore[assignment,arg-type]
+            truncation = tuple(map(self._without_dropped, truncation))
         problem = self._pose(self.endog, method, fuzzy=fuzzy, cuts=cuts, truncation=truncation)
         estimate = solve_with(problem, solver)
         return RegressionResults(self, self.endog, problem, estimate)
@@ -241,6 +240,10 @@ class ImpreciseRegression:
             raise TypeError("`fit_constraints` needs intervals or fuzzy intervals; for evidential responses use `fit`.")
         lines = Lines(self._pose(self._cut(0), "optimistic"))
         return ConstraintFit(self, *lines.most_plausible(self.endog))
+
+    def _without_dropped(self, limits: Any) -> Any:
+        kept = self.covariates.kept
+        return np.asarray(limits)[kept] if np.size(limits) == len(kept) else limits
 
     def _cut(self, alpha: float) -> Any:
         if not 0 <= alpha <= 1:

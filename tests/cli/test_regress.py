@@ -82,7 +82,7 @@ def test_notation_counts_limits_and_held_parameters(regress):
 
 
 def test_bounds_named_from_and_to_may_have_units(regress, frame):
-    written = frame.assign(**{"from": frame.low.astype(str) + " kg", "to": frame.high.astype(str) + " kg"})
+    written = frame.assign(**{"from": frame.low.astype(str) + " cm", "to": frame.high.astype(str) + " cm"})
     params = censored_params(regress, written, "interval(from, to) ~ site + dose")
     assert params == pytest.approx(dict(expected(frame).params))
 

@@ -34,7 +34,9 @@ def run() -> Iterator[Timing]:
     for method in ("robust", "optimistic", "censored"):
         ratio = peak_memory(method, 10**6)
         verdict = f"target {MEMORY_TARGET}×" + " **missed**" * (ratio >= MEMORY_TARGET)
-        print(f"- Peak memory, {method} norm, 1,000,000: {ratio:.2f}× the design, the caller's copy included ({verdict}).")
+        print(
+            f"- Peak memory, {method} norm, 1,000,000: {ratio:.2f}× the design, the caller's copy included ({verdict})."
+        )
 
 
 def sample(family: str, style: str, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..data.base import ImpreciseData
 from ..data.intervals import Intervals
-from ..io.sheet import count_named, find_column, listed
+from ..io.sheet import count_named, find_column
 from ..io.table import read_table
 from ..results.summaries import describe_rows
 from .arguments import file_options
@@ -35,10 +35,9 @@ def read_source(args: Namespace) -> Source:
     table = read_table(args.file, **{name: getattr(args, name) for name in _OPTIONS}, **file_options(args))
     (data, others), reading = table, table.reading
     for name in args.by:
-        if count_named(reading.columns, [name]):
-            raise ValueError(f"The column {name!r} is part of the observations; give `by` a column of labels.")
         if not count_named(others.columns, [name]):
-            raise ValueError(f"There is no column {name!r}; the columns are {listed([*reading.columns, *others])}.")
+            taken = find_column([*reading.columns, *others], name)
+            raise ValueError(f"The column {taken!r} is part of the observations; give `by` a column of labels.")
     groups = others[list(dict.fromkeys(find_column(others.columns, name) for name in args.by))]
     label = printable(", ".join(reading.columns[: len(args.fuzzy) if args.fuzzy else 2 if args.lower else 1]))
     origin = printable(Path(args.file).name)

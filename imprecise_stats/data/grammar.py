@@ -96,7 +96,7 @@ _PARTS = {
     "OR_LESS": r"(?:or|and|&) (?:less|fewer|lower|under|below|younger)",
     "OR_MORE": r"\+|plus|(?:or|and|&) (?:more|greater|higher|over|above|older|up(?:wards?)?)",
     "TO": r"[-‐‑‒–—―−~〜…]|--(?=\s)|\.{2,3}|(?:up )?to|through|thru|till?|until",
-    "PM": r"±|\+ /? [-−–]|plus (?:or|/) minus",
+    "PM": r"(?:±|\+ /? [-−–]|plus (?:or|/) minus) (?![-−–])",
     "ND": r"n(?:\. |/)?d\.?|b\.?d\.?l\.?|bld|no(?:ne|[nt]) -? detect(?:s|ed|able)?|undetect(?:ed|able)"
     r"|(?:[<≤]|<=|below|under|less than) (?:the )?"
     r"(?:l?lod|l\.o\.d\.?|[mi]?dl|d\.l\.?|ld|mda|(?:method )?detection(?: limits?)?|limits? of detection)",
@@ -120,10 +120,8 @@ _RULES = [
     (Kind.BELOW, r"[\[(\]] [,;] {A} [)\[]"),
     (Kind.AT_MOST, r"[\[(\]] [,;] {A} \]"),
     (Kind.ABOVE, r"[\[(\]] {A} [,;] [\])\[]"),
-    (
-        Kind.PLUS_MINUS,
-        r"(?P<round>\()? {A} (?P<part>\()? {PM} (?![-−–]){B} (?(round)\)|(?(part)\)))(?: (?P<unit>{UNIT}))?",
-    ),
+    (Kind.PLUS_MINUS, "{A} {PM} {B}"),
+    (Kind.PLUS_MINUS, r"(?P<whole>\()? {A} (?(whole)|\() {PM} {B} \)(?: (?P<unit>{UNIT}))?"),
     (Kind.BELOW, r"(?:{ND}|{NQ}) (?:[(\[=@]|at)? <? {A} [)\]]?"),
     (Kind.BELOW, r"<? {A} \(?(?:(?-i:UJ?)|(?<!0){ND}|{NQ})\)?"),  # Not "2nd".
     (Kind.NOT_DETECTED, "{ND}"),
@@ -205,7 +203,8 @@ def _value(name: str, decimal: str) -> str:
     # "5 K" may be kelvins and "5m" metres, so a bare m is a million only after a currency sign.
     scale = rf"k| (?:(?-i:k)|thousand|million|billion|mn|bn)|(?(a_currency) [kmb]|(?({name}_currency) [kmb]|(?!)))"
     return (
-        rf"(?:age[ds]? )?(?P<{name}_sign>[{_MINUS}+])?(?:(?P<{name}_currency>{_CURRENCY}) (?P<{name}_late>[{_MINUS}])?)?"
+        rf"(?:age[ds]? )?(?P<{name}_sign>[{_MINUS}+])?"
+        rf"(?:(?P<{name}_currency>{_CURRENCY}) (?P<{name}_late>[{_MINUS}])?)?"
         rf"(?:(?P<{name}>{digits})(?P<{name}_scale>{scale})?|inf(?:inity)?|∞)"
         rf"(?: (?:(?P<{name}_money>{_CURRENCY})|(?P<{name}_unit>{_UNIT})))?"
     )

@@ -108,17 +108,21 @@ def find_header(head: Sequence[Row], wanted: Sequence[str], line: int | None) ->
 
 def count_named(cells: Iterable[str], wanted: Iterable[str]) -> int:
     """How many of the wanted names are among the cells."""
-    return len(set(map(_key, wanted)) & set(map(_key, cells)))
+    return len(set(map(_key, wanted)) & {key(cell) for cell in cells for key in (_key, _key_without_unit)})
 
 
 def find_column(names: Iterable[str], wanted: str) -> str:
-    """The name that `wanted` stands for, whatever its letter case and spaces.
+    """The name that `wanted` stands for, whatever its letter case and spaces, and with or without its unit.
 
-    >>> find_column(["Site", "LEAD level"], "lead_level")
-    'LEAD level'
+    >>> find_column(["Site", "LEAD level (µg/L)"], "lead_level")
+    'LEAD level (µg/L)'
     """
     names = list(names)
-    found = [name for name in names if name == wanted] or [name for name in names if _key(name) == _key(wanted)]
+    found = [name for name in names if name == wanted]
+    for key in (_key, _key_without_unit):
+        found = found or [name for name in names if key(name) == _key(wanted)]
+    if len(set(found)) > 1:
+        raise ValueError(f"{len(found)} columns are named {wanted!r}: {listed(found)}; spell out the one you mean.")
     if len(found) > 1:
         raise ValueError(f"{len(found)} columns are named {wanted!r}; give each a name of its own.")
     if not found:
@@ -141,6 +145,10 @@ def _trimmed(column: Texts) -> Texts:
 
 def _key(name: str) -> str:
     return re.sub(r'[\s_"\ufeff]', "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def _key_without_unit(name: str) -> str:
+    return _key(re.sub(r"(?<=\s)[(\[][^()\[\]]*+[)\]]\s*+$", "", name))
 
 
 def _filled(row: Row) -> int:

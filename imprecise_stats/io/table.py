@@ -40,7 +40,7 @@ def read_table(
     """Read observations, and the columns beside them, from a CSV, TSV or xlsx file.
 
     Give `column`, or `lower` and `upper`, or `fuzzy`; a file of one column needs none of them. Names match whatever
-    their letter case and spaces.
+    their letter case and spaces, and may leave out a unit in brackets.
 
     Parameters
     ----------

@@ -41,7 +41,8 @@ REFUSALS = {
     "date": "10-May|May-10|Oct-20|1-Okt|05. Jan|2024-05-10|2024-05-10 00:00:00|10/05/2024|5/10|10.05.2024",
     "decimal": "0,5|<0,500|1,5-2,5|1.234,5|12,34",
     "reverse": "20-10|[5, 2]|-2 to -5|10--20|2k-1k",
-    "no limit": "ND|n.d.|BDL|<LOD|< DL|<LOQ|not detected|Non-detect|below detection limit|None detected|<L.O.D.|under the detection limits",
+    "no limit": "ND|n.d.|BDL|<LOD|< DL|<LOQ|not detected|Non-detect|below detection limit"
+    "|None detected|<L.O.D.|under the detection limits",
     "`missing`": "| |NA|n/a|#N/A|NaN|-|null",
     "no finite": "inf|-inf|1e999|>inf|<1e999|1e308 ± 1e308",
     "two things": "1-50k|10 ± 5%|10 ± 2k",

@@ -76,6 +76,13 @@ def test_a_file_split_at_the_wrong_mark_names_the_option(save):
         read_table(save("site;lead\na;1\nb;2\n"), column="lead", separator="|")
 
 
+def test_a_name_may_leave_out_its_unit_unless_that_is_all_that_differs(save):
+    table = read_table(save("Lead (2024)\n\nLead (µg/L),Zinc [ppm],Zinc [flag]\n<1,2,a\n"), column="lead")
+    assert (rows(table), table.reading.columns) == ([[-INF, 1]], ("Lead (µg/L)",))
+    with pytest.raises(ValueError, match=r"'Zinc \[ppm\]', 'Zinc \[flag\]'; spell out"):
+        read_table(save("Zinc [ppm],Zinc [flag]\n2,a\n"), column="zinc")
+
+
 def test_options_override_what_is_found(save):
     path = save("x\n1\nместо:x\nОмск:1,500\n".encode("cp1251"))
     table = read_table(path, column="x", encoding="cp1251", separator=":", header_line=3, decimal=",")

@@ -26,7 +26,8 @@ _EXAMPLES = {
     ],
     "regress": [
         'regress wells.csv "lead ~ site" --family lognorm --method censored',
-        'regress mic.csv "mic ~ ward" --weights isolates --family lognorm \\\n      --convention dilution --clip 0.125 64',
+        'regress mic.csv "mic ~ ward" --weights isolates --family lognorm \\\n'
+        "      --convention dilution --clip 0.125 64",
     ],
     "describe": ["describe wells.csv --column lead --clip 0 none --by site"],
 }
@@ -83,9 +84,7 @@ def _fit(parser: ArgumentParser) -> None:
     _model(model)
     model.add_argument("--cuts", type=int, metavar="K", help="use K levels of fuzzy intervals (default: all)")
     _limits(model, "--truncation", "for censored fits: values outside this window were never recorded")
-    model.add_argument(
-        "--jobs", type=int, metavar="N", help="fit on N processes (default: one, or more for many groups)"
-    )
+    model.add_argument("--jobs", type=int, metavar="N", help="fit on N processes (default: as many as help)")
 
     add = parser.add_argument_group("estimates with confidence limits").add_argument
     add("--quantile", type=_share, action="append", default=[], metavar="Q", help="such as 0.95; can be repeated")

@@ -39,7 +39,7 @@ def run(args: Namespace) -> int:
     entries = [replace(one, reason=reworded(one.reason), notes=tuple(map(reworded, one.notes))) for one in entries]
     fitted = [entry for entry in entries if entry.result]
     fits = fits_table(entries)
-    if not args.family:
+    if fitted and not args.family:
         fits = replace(fits, notes=[*fits.notes, _DEFAULT_FAMILY])
     alone = f"Each limit alone is one-sided at {50 + 50 * args.confidence:.10g}%. For one limit, give --side upper."
     answers = target_tables(entries, wanted, args.confidence, args.side, [alone] * (args.side == "both"))

@@ -107,7 +107,7 @@ class View:
         return np.log10(np.maximum(x, 0)) if self.log else x
 
     def backward(self, position: Any) -> Any:
-        return 10.0**position if self.log else position
+        return 10.0 ** np.clip(position, -150, 150) if self.log else position
 
     def grid(self, count: int = 500) -> Floats:
         return np.asarray(self.backward(np.linspace(self.forward(self.low), self.forward(self.high), count)))

@@ -39,8 +39,9 @@ def plot_data(
 
     Examples
     --------
+    >>> import imprecise_stats as ims
     >>> from matplotlib.figure import Figure
-    >>> plot_data(Intervals([None, 2, 5], [0.5, 2, 8]), ax=Figure().subplots()).get_xlabel()
+    >>> plot_data(ims.Intervals([None, 2, 5], [0.5, 2, 8]), ax=Figure().subplots()).get_xlabel()
     'Value'
     """
     data = counted(as_data(data))

@@ -76,7 +76,7 @@ def compare(
     parameters = list(dict.fromkeys(name for entry in entries for name in entry.model.family.free))
     table = pd.DataFrame([_row(entry, parameters, wanted, side) for entry in entries]).astype({"rank": "Int64"})
     groups = pd.DataFrame([entry.group for entry in entries])
-    return groups.join(table, lsuffix="_group") if by is not None else table
+    return pd.concat([groups.rename(columns={name: f"{name}_group" for name in table}), table], axis=1)
 
 
 def _row(entry: Entry, parameters: Sequence[str], wanted: Sequence[Target], side: str) -> dict[str, Any]:

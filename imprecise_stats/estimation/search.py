@@ -6,6 +6,7 @@ a corner in the density) a simplex search takes over, and its resting place is t
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -57,7 +58,9 @@ def _search(problem: Problem, starts: list[Params] | None = None) -> Estimate:
         except (NoEstimateError, ConvergenceError):
             pass  # What the subsample lacks, the whole sample may have.
     shapes = sum(name not in ("loc", "scale") for name in family.free)
-    hills = [_Hill(problem, start) for start in starts or generic_starts(problem, 1 + 2 * shapes)]
+    # The optimistic criterion has the most peaks, and loses starts to the poles of the density.
+    count = 1 + (4 if problem.method == "optimistic" and shapes == 1 else 2) * shapes
+    hills = [_Hill(problem, start) for start in starts or generic_starts(problem, count)]
     peaks = sorted(((hill.ascend(), hill) for hill in hills), key=lambda entry: -entry[0].value)
     outcomes: list[Outcome] = []
     for at, (peak, hill) in enumerate(peaks):
@@ -110,7 +113,7 @@ class _Hill:
         found = newton.maximise(self.objective, self.feasible(self.law.start), iterations=40)
         if found.status == "maximum" and found.flat is None and self._smooth(found.theta):
             return _Peak(found.theta, self.objective.value(found.theta), certain=True)
-        found = simplex.search(self.height, found.theta, self.law.unit, rough=True)
+        found = simplex.search(self.height, found.theta, self.law.unit, size=0.05, rough=True)
         return _Peak(found.theta, found.value)
 
     def settle(self, peak: _Peak) -> Estimate:
@@ -131,7 +134,9 @@ class _Hill:
             elif value > found.value - margin:
                 raise refusal(self.problem, self.objective, farther, theta)
             elif found.status == "maximum":
-                break
+                theta = self._along_creases(theta)
+                if self.height(theta) < found.value + margin:
+                    break
         else:
             if not peak.certain:
                 raise ConvergenceError(
@@ -141,6 +146,25 @@ class _Hill:
         return Estimate(
             self.problem, self.law.params(theta), self.objective.value(theta), "newton" if peak.certain else "simplex"
         )
+
+    def _along_creases(self, theta: Floats) -> Floats:
+        """A simplex sticks where an end of the support meets a row, or two shapes meet. Climb along those creases."""
+        law = self.law
+        x, best = law.to_ends(theta), self.height(theta)
+        shapes = np.array([name not in ("loc", "scale") for name in law.links], float)
+        for _ in range(10):
+            before = best
+            for axis in [*np.eye(len(x)), *([shapes] if shapes.sum() > 1 else [])]:
+                found = simplex.search(partial(self._on_line, x, axis), np.zeros(1), np.ones_like, size=0.01, runs=2)
+                if found.value > best:
+                    x, best = x + found.theta * axis, found.value
+                    theta = law.from_ends(x)
+            if best < before + 1e-7:
+                break
+        return self.feasible(theta)
+
+    def _on_line(self, x: Floats, axis: Floats, step: Floats) -> float:
+        return self.height(self.law.from_ends(x + step * axis))
 
     def _smooth(self, theta: Floats) -> bool:
         """Whether the curvature is real: differences taken across a corner give one that changes with the step."""

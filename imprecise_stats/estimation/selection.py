@@ -9,10 +9,10 @@ from ..likelihood.criteria import Extreme
 from ..likelihood.density import height
 from ..likelihood.probability import probability
 from ..likelihood.rows import Rows, cuts_of, to_y
-from ..likelihood.sample import gauss
+from ..likelihood.sample import Ends, gauss
 from .problem import Problem
 
-_RULE = gauss(10)
+_SHORT, _LONG = gauss(10), gauss(48)
 
 
 @np.errstate(all="ignore")
@@ -48,18 +48,37 @@ def _posterior(rows: Rows, log_mass: Floats) -> Floats | None:
 
 def _conditional_means(law: Law, local: Local, rows: Rows, log_mass: Floats, design: Floats | None) -> Floats:
     """By a fixed rule wherever that rule gives the interval's probability right, and adaptively elsewhere."""
-    nodes = rows.lower + (rows.upper - rows.lower) * _RULE.nodes[:, None]
-    width = rows.width(np.arange(len(log_mass)))
-    share = _RULE.weights[:, None] * np.exp(np.array([_log_density(local, t) for t in nodes]) - log_mass) * width
-    means = np.where(
-        rows.lower == rows.upper,
-        to_y(law, rows.lower, design),
-        (share * to_y(law, nodes, design)).sum(0) / share.sum(0),
-    )
-    hard = np.flatnonzero(~(np.abs(share.sum(0) - 1) < 1e-9) & (rows.lower < rows.upper) & np.isfinite(log_mass))
+    means = np.where(np.isfinite(log_mass) | (rows.lower == rows.upper), to_y(law, rows.lower, design), np.nan)
+    hard = np.flatnonzero((rows.lower < rows.upper) & np.isfinite(log_mass))
+    for rule in (_even, _graded):
+        if not len(hard):
+            return means
+        some = local.take(hard)
+        nodes, weights = rule(some, rows, hard)
+        share = weights * np.exp(np.array([_log_density(some, t) for t in nodes]) - log_mass[hard])
+        parts = share * to_y(law, nodes, None if design is None else design[hard])
+        means[hard] = parts.sum(0) / share.sum(0)
+        # An open side may hold little of the probability, and yet much of the mean.
+        spills = np.isinf(rows.upper[hard]) & ~(np.abs(parts[-1]) < 1e-12 * np.abs(parts).sum(0))
+        hard = hard[~(np.abs(share.sum(0) - 1) < 1e-9) | spills]
     if len(hard):
         means[hard] = _adaptive(law, local, rows, log_mass, design, hard)
     return means
+
+
+def _even(local: Local, rows: Rows, some: Indices) -> Ends:
+    """Nodes in t and their weights, for short intervals."""
+    width = rows.width(some)
+    return rows.lower[some] + width * _SHORT.nodes[:, None], width * _SHORT.weights[:, None]
+
+
+def _graded(local: Local, rows: Rows, some: Indices) -> Ends:
+    """The same for long and open intervals: the nodes thin out away from the point nearest to the law's centre."""
+    lower, upper = rows.lower[some], rows.upper[some]
+    anchor, unit = np.clip(local.eta / local.tau, lower, upper), getattr(local.standard, "deviation", 1.0) / local.tau
+    start, stop = (np.arcsinh((end - anchor) / unit).clip(-4.3, 4.3) for end in (lower, upper))
+    steps = start + (stop - start) * _LONG.nodes[:, None]
+    return anchor + unit * np.sinh(steps), unit * np.cosh(steps) * (stop - start) * _LONG.weights[:, None]
 
 
 def _log_density(local: Local, t: Floats) -> Floats:

@@ -37,6 +37,8 @@ class ScipyStandard(Standard):
 
     def logpdf(self, z: Floats) -> Floats:
         value = self._inside(partial(self._call, "_logpdf"), z, -np.inf, -np.inf)
+        if (poles := value == np.inf).any() and np.ptp(z[poles]) > 1e-6:
+            value[:] = -np.inf  # That is no pole: SciPy's normalising constant has underflowed at these shapes.
         for end, inward in zip(self.support, (1, -1), strict=True):
             if np.isfinite(end) and (at := z == end).any():
                 value[at] = self._limit(end, inward)

@@ -264,3 +264,23 @@ class GenericLaw(Law):
             loc = min(max(loc, high - scale * right), low - scale * left)
         x |= {name: value for name, value in [("loc", loc), ("scale", float(np.log(scale)))] if name in x}
         return np.array(list(x.values()))
+
+    def to_ends(self, theta: Floats) -> Floats:
+        """`theta` with a free `loc` and `scale` exchanged for the places, in t, of the support's finite ends."""
+        ends, x = self._movable(theta), theta.copy()
+        if ends:
+            loc, scale = theta[-2], np.exp(theta[-1])
+            x[-2:][: len(ends)] = [loc + scale * end for end in ends]
+        return x
+
+    def from_ends(self, x: Floats) -> Floats:
+        ends, theta = self._movable(x), x.copy()
+        if len(ends) == 2:
+            theta[-1] = np.log((x[-1] - x[-2]) / (ends[1] - ends[0]))
+        if ends:
+            theta[-2] -= np.exp(theta[-1]) * ends[0]
+        return theta
+
+    def _movable(self, theta: Floats) -> list[float]:
+        free = {"loc", "scale"} <= self.links.keys()
+        return list(filter(math.isfinite, self.standard(theta).support)) if free else []

@@ -22,9 +22,7 @@ class Timing:
         ratio = self.theirs / self.ours
         goal = "" if self.target is None else f"{self.target:.3g}×" + ("" if ratio >= self.target else " **missed**")
         shown = f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.3g}"
-        return (
-            f"| {self.job} | {self.against} | {_duration(self.ours)} | {_duration(self.theirs)} | {shown}× | {goal} |"
-        )
+        return f"| {self.job} | {self.against} | {duration(self.ours)} | {duration(self.theirs)} | {shown}× | {goal} |"
 
 
 def best_time(call: Callable[[], Any], budget: float = 1.0) -> tuple[float, Any]:
@@ -38,5 +36,5 @@ def best_time(call: Callable[[], Any], budget: float = 1.0) -> tuple[float, Any]
     return min(times), result
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"

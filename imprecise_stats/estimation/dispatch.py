@@ -7,13 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
 from ..errors import ConvergenceError
-from ..families.axes import LINEAR
 from ..families.law import Params
 from ..families.shapes import shapes_of, trial_shapes
 from ..likelihood.levels import GAUSS
-from ..likelihood.sample import Sample
 from ..solvers.conic import FORMS
 from . import existence, selectable
 from .mean_likelihood import solve_mean
@@ -170,21 +167,10 @@ def _over_levels(solver: Solver, problem: Problem, start: Params | None) -> Esti
 
 def _refined(problem: Problem, params: Params, tolerance: float) -> Problem:
     """With finer cuts, chosen on the residuals: at a large offset, rounding would look like roughness everywhere."""
-    family, sample = problem.family, problem.sample
-    if not family.tuned or family.tuned.axis is not LINEAR:
-        return problem.discretised(params, tolerance)
-    design = np.ones((len(sample), 1)) if sample.design is None else sample.design
-    centre = design @ [params[name] for name in family.locations]
-    centred = problem.on(_moved(sample, -centre))
-    finer = centred.discretised({**params, **dict.fromkeys(family.locations, 0.0)}, tolerance)
-    return problem if finer is centred else problem.on(_moved(finer.sample, centre))
-
-
-def _moved(sample: Sample, shift: Floats) -> Sample:
-    assert sample.inner
-    shift = shift if sample.owner is None else shift[sample.owner]
-    inner = sample.inner[0] + shift, sample.inner[1] + shift
-    return replace(sample, lower=sample.lower + shift, upper=sample.upper + shift, inner=inner)
+    origin = selectable.origin_of(problem, params)
+    centred = selectable.moved(problem, origin, -1)
+    finer = centred.discretised(selectable.shifted(params, origin, -1), tolerance)
+    return problem if finer is centred else problem.on(selectable.moved(finer, origin, 1).sample)
 
 
 def _level_stretch(problem: Problem) -> tuple[float, float] | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -59,11 +60,17 @@ def _over_selections(
 
 
 def by_em(problem: Problem, start: Params | None) -> Estimate:
-    def refit(completed: Sample, params: Params) -> Params:
-        return maximum(problem.on(completed), params).params
-
     def climb(guess: Params) -> Estimate:
-        history = em.iterate(problem.sample, guess, problem.law, refit, partial(distance, problem, rounded=True))
+        # At a large offset the E-step's nodes would be rounded, so it works on the residuals from the guess.
+        origin = origin_of(problem, guess)
+        centred = moved(problem, origin, -1)
+
+        def refit(completed: Sample, params: Params) -> Params:
+            return maximum(centred.on(completed), params).params
+
+        apart = partial(distance, centred, rounded=True)
+        steps = em.iterate(centred.sample, shifted(guess, origin, -1), centred.law, refit, apart)
+        history = [shifted(step, origin, 1) for step in steps]
         params = {name: history[-1][name] for name in problem.family.names}
         value = problem.evaluate(params)
         if not abs(value - history[-1]["llf"]) <= 1e-6 * problem.sample.nobs:
@@ -117,6 +124,28 @@ def distance(problem: Problem, first: Params, second: Params, rounded: bool = Fa
         moves[family.predictors[0]] = math.sqrt(np.average(shift**2, weights=problem.sample.weight))
         size = float(np.abs(design).max(0) @ np.abs([first[name] for name in family.predictors])) / law.spread
     return max(max(map(abs, moves.values())) - rounded * 4e-16 * size, 0.0)
+
+
+def origin_of(problem: Problem, params: Params) -> Params:
+    """The location, or the coefficients, if subtracting them from the data leaves a problem of the same kind."""
+    tuned = problem.family.tuned
+    return {name: params[name] for name in problem.family.locations} if tuned and tuned.axis is LINEAR else {}
+
+
+def shifted(params: Params, origin: Params, sign: int) -> dict[str, float]:
+    return {name: value + sign * origin.get(name, 0.0) for name, value in params.items()}
+
+
+def moved(problem: Problem, origin: Params, sign: int) -> Problem:
+    """The problem whose answer is this one's, `shifted`."""
+    if not origin:
+        return problem
+    sample, family = problem.sample, problem.family
+    shift = sign * (np.ones((len(sample), 1)) if sample.design is None else sample.design) @ list(origin.values())
+    shift = shift if sample.owner is None else shift[sample.owner]
+    inner = sample.inner and (sample.inner[0] + shift, sample.inner[1] + shift)
+    sample = replace(sample, lower=sample.lower + shift, upper=sample.upper + shift, inner=inner)
+    return replace(problem, family=family.holding(shifted(family.fixed, origin, sign))).on(sample)
 
 
 def _best(route: Callable[[Params], Estimate], problem: Problem, start: Params | None) -> Estimate:

@@ -35,8 +35,28 @@ _LOG_DENSITIES: dict[str, Callable[[Any, Any], Any]] = {
     "gumbel_l": lambda cp, z: z - cp.exp(z),
     "gumbel_r": lambda cp, z: -z - cp.exp(-z),
 }
-#: Tolerances and step fractions, in the order tried. Exponential cones nearly always stall short of the first.
-_SETTINGS = [(1e-14, 0.99), (1e-12, 0.99), (1e-10, 0.8), (1e-8, 0.8), (1e-8, 0.5)]
+
+
+class Attempt(NamedTuple):
+    """Clarabel's settings. On exponential cones it often stalls, and no one choice suits every programme."""
+
+    tolerance: float
+    step: float
+    #: Whether the criterion is summed over the rows, and not averaged.
+    summed: bool = False
+    #: After a step shorter than this it changes its scaling, which suits many rows, but not the light cuts of a few.
+    switch: float = 0.1
+
+
+_QUADRATIC = [Attempt(1e-14, 0.99), Attempt(1e-12, 0.99), Attempt(1e-10, 0.8), Attempt(1e-8, 0.8)]
+_EXPONENTIAL = [
+    Attempt(1e-12, 0.99, summed=True),
+    Attempt(1e-10, 0.8, summed=True),
+    Attempt(1e-8, 0.8),
+    Attempt(1e-8, 0.8, summed=True),
+    Attempt(1e-8, 0.5),
+    Attempt(1e-8, 0.8, summed=True, switch=1e-3),
+]
 
 
 class Fit(NamedTuple):
@@ -103,7 +123,7 @@ def _least_distance(lower: Floats, upper: Floats, share: Floats, columns: Floats
         for side, end in [(1, left), (-1, right)]
         if (closed := np.isfinite(end)).any()
     ]
-    _solve(cp.Problem(cp.Minimize(share @ distance**power), constraints), _SETTINGS)
+    _maximise(-share @ distance**power, constraints, len(share), _QUADRATIC)
     return np.asarray(shift.value)
 
 
@@ -127,22 +147,20 @@ def _max_min(
     ]
     criterion = share @ cp.minimum(*heights) + cp.log(precision)
     if criterion.variables():
-        # Clarabel stalls less often when each cone has a weight of about 1.
-        _solve(cp.Problem(cp.Maximize(len(share) * criterion)), _SETTINGS[1:])
+        _maximise(criterion, [], len(share), _EXPONENTIAL)
     scale = 1 / float(precision.value)
     return np.empty(0) if slopes is None else slopes.value * scale, scale, float(criterion.value) + level
 
 
-def _solve(programme: Any, attempts: list[tuple[float, float]]) -> None:
+def _maximise(mean: Any, constraints: list[Any], rows: int, attempts: list[Attempt]) -> None:
     import cvxpy as cp
 
-    for tolerance, fraction in attempts:
+    for tolerance, step, summed, switch in attempts:
+        programme = cp.Problem(cp.Maximize(rows * mean if summed else mean), constraints)
         settings = dict.fromkeys(["tol_gap_abs", "tol_gap_rel", "tol_feas"], tolerance)
-        # After one short step Clarabel would change to a scaling that fails on the light cuts of fuzzy intervals.
-        settings["min_switch_step_length"] = 1e-3
         try:
             with warnings.catch_warnings(action="ignore"):
-                programme.solve(solver=cp.CLARABEL, warm_start=False, max_step_fraction=fraction, **settings)
+                programme.solve(solver=cp.CLARABEL, max_step_fraction=step, min_switch_step_length=switch, **settings)
             status = programme.status
         except cp.SolverError:
             status = "solver_error"

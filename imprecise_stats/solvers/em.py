@@ -93,8 +93,8 @@ def _segments(sample: Sample) -> Segments:
         (owner, low, high, mass, mass),
         (owner, high, sample.upper, mass, 0 * mass),
     ]
-    every = Segments(*map(np.concatenate, zip(*sides, strict=True)))
-    return Segments(*(column[every.lower < every.upper] for column in every))
+    every = [np.concatenate(column) for column in zip(*sides, strict=True)]
+    return Segments._make(column[every[1] < every[2]] for column in every)
 
 
 def _spread(sample: Sample, segments: Segments, law: Law) -> tuple[Indices, Floats, Floats]:

@@ -156,4 +156,4 @@ def _multipliers(slopes: Floats, excess: Floats) -> Floats:
 
     system = np.vstack([slopes.T, np.ones(len(excess)), 1 - excess.clip(max=1e6)])
     weights: Floats = nnls(system, np.eye(len(system))[-1], maxiter=1000)[0]
-    return weights / weights.sum()
+    return weights / float(weights.sum())

@@ -20,10 +20,10 @@ def study(samples: int, n_jobs: int) -> tuple[float, pd.DataFrame]:
 
 def run():
     study(1, 1)
-    serial, expected = study(200, 1)
+    serial, expected = study(400, 1)
     # Each worker must first load SciPy and pandas, and the first row counts that.
     get_reusable_executor().shutdown()
     for state in "starting the workers included", "workers running":
-        parallel, found = study(200, 2)
+        parallel, found = study(400, 2)
         pd.testing.assert_frame_equal(found, expected, check_exact=True)
-        yield Timing(f"Study of 6,400 fits on 2 processes, {state}", "one process", parallel, serial, 1.6)
+        yield Timing(f"Study of 12,800 fits on 2 processes, {state}", "one process", parallel, serial, 1.6)

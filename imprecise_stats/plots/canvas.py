@@ -32,7 +32,7 @@ def check_kind(kind: str, kinds: Collection[str]) -> None:
         raise ValueError(f"`kind` is {kind!r}; give one of {', '.join(map(repr, kinds))}.")
 
 
-def finish(ax: Axes, xlabel: str, ylabel: str, legend: str | None = None, columns: int = 1) -> Axes:
+def finish(ax: Axes, xlabel: str, ylabel: str, legend: Any = None, columns: int = 1) -> Axes:
     """Label the axes. A user's text stays text, whatever dollar signs it holds."""
     ax.set_xlabel(xlabel, parse_math=False)
     ax.set_ylabel(ylabel, parse_math=False)
@@ -60,7 +60,7 @@ def spaced(lower: Floats, upper: Floats, weights: Floats | None, count: int) -> 
     middle = np.where(np.isfinite(upper - lower), lower / 2 + upper / 2, middle)
     order = np.argsort(np.where(upper == np.inf, np.nextafter(lower, upper), middle))
     running = np.arange(1.0, len(order) + 1) if weights is None else np.cumsum(weights[order])
-    return order[np.searchsorted(running, (np.arange(count) + 0.5) / count * running[-1])]
+    return np.asarray(order[np.searchsorted(running, (np.arange(count) + 0.5) / count * running[-1])])
 
 
 def thinned(rows: Intervals, most: int = 20_000) -> Intervals:
@@ -120,7 +120,7 @@ class View:
         if self.log:
             ax.set_xscale("log")
             if plain and self.low > 1e-5 and self.high > 3 * self.low:
-                few = self.high < 300 * self.low
+                few = self.high < (300 if self.high < 10_000 else 40) * self.low
                 ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if few else (1,), numticks=8))
                 ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
                 ax.xaxis.set_minor_formatter(NullFormatter())

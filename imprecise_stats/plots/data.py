@@ -66,7 +66,7 @@ def draw_intervals(ax: Axes, data: ImpreciseData, view: View) -> str:
     elif isinstance(shown, EvidentialIntervals):
         layers = [(shown, heights[shown.observation], 0.1 + 0.9 * shown.mass)]
     for rows, at, shade in layers:
-        colours = np.tile(to_rgba(INK), (len(at), 1))
+        colours: Any = np.tile(to_rgba(INK), (len(at), 1))
         colours[:, 3] = shade
         low, high = view.clip(rows.lower), view.clip(rows.upper)
         ax.hlines(at, low, high, colors=colours, linewidths=thickness)

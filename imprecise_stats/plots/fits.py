@@ -47,7 +47,7 @@ class Curve:
         sample = self.result.problem.sample
         if not sample.window:
             return np.array([-np.inf]), np.array([np.inf]), np.ones(1)
-        windows = thinned(Intervals(*sample.window, sample.weight), 1000)
+        windows = thinned(Intervals(sample.window[0], sample.window[1], sample.weight), 1000)
         return windows.lower, windows.upper, windows.weights / windows.nobs
 
 
@@ -142,7 +142,7 @@ class _Paper:
         self._scores, self._positions = scores[usable], positions[usable]
 
     def __call__(self, shares: Floats) -> Floats:
-        return np.interp(ndtri(shares), self._scores, self._positions, left=np.nan, right=np.nan)
+        return np.asarray(np.interp(ndtri(shares), self._scores, self._positions, left=np.nan, right=np.nan))
 
 
 def _draw_turnbull(ax: Axes, data: Any, view: View, paper: _Paper) -> str:

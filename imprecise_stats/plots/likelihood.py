@@ -66,7 +66,7 @@ def plot_profile(estimate: Estimate, problem: Problem, name: str, ax: Axes | Non
     ax = axes(ax)
     curves = {bound: values * whole.sample.nobs / small.sample.nobs for bound, values in curves.items()}
     if len(curves) == 2:
-        ax.fill_between(x, *curves.values(), color=SHADE, alpha=0.5, linewidth=0)
+        ax.fill_between(x, curves["lower"], curves["upper"], color=SHADE, alpha=0.5, linewidth=0)
     for bound, method in BOUNDS.items():
         label = f"{bound}: {method} criterion" if bound in curves else f"{bound}: not finite"
         ax.plot(x, curves.get(bound, x * np.nan), color=COLOURS[method], linewidth=1.8, label=label)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-import imprecise_stats as ims
+from imprecise_stats import Intervals, read_table
 
 from .harness import Timing, best_time
 
@@ -24,7 +24,7 @@ print(tracemalloc.get_traced_memory()[1] + pyarrow.default_memory_pool().max_mem
 """
 
 
-def write(path: Path, rows: int, distinct: int, sites: bool = False) -> ims.Intervals:
+def write(path: Path, rows: int, distinct: int, sites: bool = False) -> Intervals:
     """Write exact values, limits and ranges in equal shares, and return what they stand for."""
     draws = np.random.default_rng(0).permutation(rows) % distinct
     low, high, kind = draws / 1000, (draws + 1500) / 1000, draws % 4
@@ -33,7 +33,7 @@ def write(path: Path, rows: int, distinct: int, sites: bool = False) -> ims.Inte
         file.write("site,lead\n" if sites else "lead\n")
         for row, (form, *ends) in enumerate(zip(kind.tolist(), low.tolist(), high.tolist(), strict=True)):
             file.write((f"Site {row % 7}," if sites else "") + forms[form].format(*ends) + "\n")
-    return ims.Intervals(np.where(kind == 1, -np.inf, low), np.choose(kind, [low, low, np.inf, high]))
+    return Intervals(np.where(kind == 1, -np.inf, low), np.choose(kind, [low, low, np.inf, high]))
 
 
 def peak_memory(path: Path) -> int:
@@ -46,7 +46,7 @@ def measure(rows: int, distinct: int, sites: bool = False) -> tuple[float, float
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "notation.csv")
         expected = write(path, rows, distinct, sites)
-        ours, (data, _) = best_time(partial(ims.read_table, path, column="lead"), budget=2)
+        ours, (data, _) = best_time(partial(read_table, path, column="lead"), budget=2)
         theirs, frame = best_time(partial(pd.read_csv, path), budget=2)
         if not (data.to_frame().equals(expected.to_frame()) and len(frame) == rows):
             raise AssertionError("The values read differ from those written.")

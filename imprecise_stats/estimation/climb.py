@@ -77,10 +77,12 @@ def _from(problem: Problem, start: Params) -> Estimate:
             f"{law.params(solution.theta)}. Look for rows far out of line with the others, or hold a parameter with "
             "`fixed`."
         )
-    theta = solution.theta
-    for direction in () if solution.flat is None else solution.flat:
+    theta, flat = solution.theta, solution.flat
+    if flat is None and problem.factor is None and "loc" in law.links and law.local(theta).standard.cusp:
+        flat = np.diag(law.unit(theta))[:1]  # From its very end, a level stretch looks curved.
+    for direction in () if flat is None else flat:
         theta = _middle(problem, objective, theta, direction)
-    value = solution.value if solution.flat is None else objective.value(theta)
+    value = solution.value if flat is None else objective.value(theta)
     robust = problem.method == "robust"
     gap = solution.gap if robust and problem.concave else math.nan
     return Estimate(

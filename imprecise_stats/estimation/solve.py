@@ -46,11 +46,11 @@ def maximum(problem: Problem, start: Params | None = None) -> Estimate:
     # Fuzzy intervals by quadrature: refine the cuts where the estimate needs them, until it stops moving.
     estimate, size = route(problem.on(replace(problem.sample, rule=GAUSS)), starts), max(problem.sample.nobs, 10)
     # Among many rows the errors of single bands average out; among few, each has to be small.
-    for tolerance in min(1e-7 * len(problem.sample), 1e-3) / 16.0 ** np.arange(8):
+    for tolerance in min(1e-11 * len(problem.sample) ** 2, 1e-3) / 16.0 ** np.arange(8):
         coarse, finer = estimate, estimate.problem.discretised(estimate.params, tolerance)
         if finer is not coarse.problem:
             estimate = route(finer, [coarse.params])
-        elif tolerance > 1e-7:
+        elif tolerance > 1e-9:
             continue
         if _distance(coarse, estimate) < 2e-5 and abs(estimate.value - coarse.value) < 4e-7 * size:
             return estimate

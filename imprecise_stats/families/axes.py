@@ -11,9 +11,14 @@ from ..arrays import Floats
 class Axis:
     """The linear axis, t = y, and the interface of the others."""
 
+    name = "LINEAR"
     support = (-math.inf, math.inf)
     #: The rate at which the Jacobian dt/dy grows as t falls.
     tilt = 0.0
+
+    def __reduce__(self) -> str:
+        # Axes are compared by identity, so a pickle or a copy must refer to the one in this module.
+        return self.name
 
     def forward(self, y: Floats) -> Floats:
         return y
@@ -34,6 +39,7 @@ class Axis:
 
 
 class LogAxis(Axis):
+    name = "LOG"
     support = (0.0, math.inf)
     tilt = 1.0
 
@@ -51,6 +57,7 @@ class LogAxis(Axis):
 
 
 class LogitAxis(Axis):
+    name = "LOGIT"
     support = (0.0, 1.0)
 
     def forward(self, y: Floats) -> Floats:

@@ -138,13 +138,6 @@ class Family:
             keywords[tuned.spread] = params["sigma"] ** tuned.power
         return self.scipy(**keywords, **{name: params[name] for name in tuned.shapes})
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        # A copied table entry would hold copies of the axes, which are compared by identity.
-        fixed = {**dict.fromkeys(self.free), **self.fixed}
-        if self.predictors:
-            return type(self).regression, (self.name, self.predictors, fixed)
-        return type(self).of, (self.source or self.name, fixed)
-
 
 def _scipy_family(family: Any) -> Any:
     from scipy import stats

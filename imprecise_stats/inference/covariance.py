@@ -47,7 +47,9 @@ def covariance(objective: Objective, theta: Floats) -> Covariance:
 def pinned(kinks: Kinks, nobs: float) -> Mask:
     """The kinks that the point is on, if they hold more observations than chance or the parameters account for."""
     on: Mask = np.abs(kinks.slack) < 1e-7
-    return on & bool(kinks.count[on].sum() > max(kinks.slope.shape[1], math.sqrt(nobs) / 2))
+    # Untied rows hold an estimate too, one for each direction in which it cannot move.
+    directions = np.linalg.matrix_rank(kinks.slope[on], rtol=1e-6) if on.any() else 0
+    return on & bool(kinks.count[on].sum() > directions * max(2, math.sqrt(nobs) / 2))
 
 
 def sensitivity(here: Expansion, kinks: Kinks | None, meat: Floats, nobs: float) -> Floats:

@@ -42,7 +42,8 @@ def minimise(problem: Quadratic, guess: Floats) -> tuple[Floats, Floats]:
         if centre < 1e-3 * size:
             if found := _on_face(problem, np.where(stiffness * centre > np.abs(residual), u, np.sign(residual))):
                 return found
-            if centre < 1e-15 * (size + np.abs(residual).mean()):
+            # A kink that only just holds leaves the face in doubt, and the steps then run on until rounding ends them.
+            if centre < 1e-15 * (size + np.abs(residual).mean()) or room.min() <= 0:
                 break
         pulled = weighted * stiffness
         system = curvature + pulled @ slope

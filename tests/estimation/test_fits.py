@@ -164,3 +164,8 @@ def test_an_outlier_that_the_subsample_misses(family, method):
     result = fit(family, method, lower, upper)
     model = ims.ImpreciseDistribution(family).family
     assert search(lambda params: result.problem.evaluate(model.complete(params)), result.params)[0] <= result.llf + 1e-6
+
+
+def test_a_level_stretch_of_a_censored_fit_gives_its_middle():
+    data = ims.Intervals([-2, 1, 2, 8], [-1.9, 1.2, 2.01, 9])
+    assert ims.fit(data, "laplace", method="censored").params["loc"] == pytest.approx((1.2 + 2) / 2, abs=1e-5)

@@ -68,3 +68,11 @@ def test_a_large_sample_is_fitted_whole():
 @pytest.mark.parametrize("family", ["genlogistic", "halfcauchy", "triang", "truncexpon"])
 def test_a_share_of_the_sweep(family):
     assert [verdict for _, _, verdict, _, _ in sweep.trial(family)] == ["fit"] * 3
+
+
+def test_redundant_parameters_are_refused_until_one_is_held():
+    values = [1.0, 2.0, 3.0, 8.0]
+    with pytest.raises(ims.NoEstimateError, match="a, b, scale of loguniform can change together"):
+        ims.fit(values, "loguniform", method="censored", fixed={"loc": 0})
+    result = ims.fit(values, "loguniform", method="censored", fixed={"loc": 0, "scale": 1})
+    assert result.params.to_numpy() == pytest.approx([1, 8], rel=1e-5)

@@ -174,3 +174,16 @@ def test_bad_arguments(call, words):
 def test_a_share_of_the_coverage_study():
     cell = coverage.cell("weibull_min", "non-detects", 30, samples=150)
     assert 0.89 <= min(cell["lower"], cell["upper"]) <= 0.99
+
+
+def test_counts_alone_do_not_pin_a_regression():
+    rng = np.random.default_rng(1)
+    design, y = np.c_[np.ones(60), rng.normal(size=(60, 3))], rng.normal(size=60)
+    data = ims.Intervals(y - rng.random(60), y + rng.random(60), rng.integers(1, 4, 60))
+    result = ims.ImpreciseRegression(data, design).fit(method="robust")
+    assert result.bse.to_numpy() == pytest.approx(result.bootstrap(100, rng=0).bse.to_numpy(), rel=0.5)
+
+
+def test_a_score_statistic_that_levels_off_gives_no_limit():
+    data = ims.Intervals([7.8, -2573, 1863, -898], [7.8, -434, 1863, -79], [1, 2, 3, 2])
+    assert ims.fit(data, "logistic", method="optimistic").exceedance(2300).lower == 0

@@ -72,10 +72,11 @@ def by_em(problem: Problem, start: Params | None) -> Estimate:
         steps = em.iterate(centred.sample, shifted(guess, origin, -1), centred.law, refit, apart)
         history = [shifted(step, origin, 1) for step in steps]
         params = {name: history[-1][name] for name in problem.family.names}
-        value = problem.evaluate(params)
-        if not abs(value - history[-1]["llf"]) <= 1e-6 * problem.sample.nobs:
+        if not abs(centred.evaluate(steps[-1]) - steps[-1]["llf"]) <= 1e-6 * problem.sample.nobs:
             raise ConvergenceError(f"The E-step's quadrature cannot follow the density at {params}. Use solver='auto'.")
-        return Estimate(problem, params, value, "em", history=_of_free(history, problem.family.fixed))
+        return Estimate(
+            problem, params, problem.evaluate(params), "em", history=_of_free(history, problem.family.fixed)
+        )
 
     return _best(climb, problem, start)
 

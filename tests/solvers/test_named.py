@@ -109,6 +109,12 @@ def test_em_follows_a_light_open_tail(family):
     agree(ims.fit, "em", data=data, family=family, method="censored")
 
 
+def test_em_on_intervals_that_are_all_but_exact():
+    values = intervals("norm", 10)[0]
+    result = ims.fit(ims.Intervals(values, values + 1e-12), method="censored", solver="em")
+    assert list(result.params) == pytest.approx([values.mean(), values.std()])
+
+
 def test_em_on_exact_and_right_censored_times():
     result = ims.fit(ims.Intervals([1, 2, 4, 5], [1, None, 4, None]), "expon", method="censored", solver="em")
     assert result.params["scale"] == pytest.approx(12 / 2, rel=1e-7)

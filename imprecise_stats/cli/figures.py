@@ -10,10 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..data.base import ImpreciseData
+from ..inference.limits import SIDES
 from ..plots.canvas import COLOURS, OTHER_COLOURS, SHADE, finish, tidy_ticks
 from ..plots.data import plot_data
 from ..plots.fits import KINDS, plot_fits
-from ..studies.fits import SIDES, Entry, Target
+from ..studies.fits import Entry, Target
 from .tables import group_name, target_name
 
 MOST_ESTIMATES, WIDTH = 40, 9.6

@@ -9,7 +9,8 @@ from typing import Any
 
 from joblib import cpu_count
 
-from ..studies.fits import SIDES, Entry, as_models, fit_each, targets
+from ..inference.limits import SIDES
+from ..studies.fits import Entry, as_models, fit_each, targets
 from .arguments import PROGRAM
 from .output import print_json, print_table, say
 from .source import Source, read_source

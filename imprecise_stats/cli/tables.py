@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..inference.limits import SIDES
 from ..results.summaries import ASSUMPTIONS
-from ..studies.fits import SIDES, Entry, Target
+from ..studies.fits import Entry, Target
 from .wording import printable
 
 _FIGURES = re.compile(r"(?:, )?line \d+| and [\d,]+ more|-?\d[\d.e+-]*")

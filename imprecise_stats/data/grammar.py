@@ -202,6 +202,7 @@ def _value(name: str, decimal: str) -> str:
     digits = rf"(?:(?:{thousands}{lakhs}|0++)(?:{mark}(?!\.)0*+)?|{mark}0++)(?:e[-+]?0++)?"
     # "5 K" may be kelvins and "5m" metres, so a bare m is a million only after a currency sign.
     scale = rf"k| (?:(?-i:k)|thousand|million|billion|mn|bn)|(?(a_currency) [kmb]|(?({name}_currency) [kmb]|(?!)))"
+    scale = rf"(?:{scale})(?![^\W\d])"  # The k of "kg" is no scale.
     return (
         rf"(?:age[ds]? )?(?P<{name}_sign>[{_MINUS}+])?"
         rf"(?:(?P<{name}_currency>{_CURRENCY}) (?P<{name}_late>[{_MINUS}])?)?"

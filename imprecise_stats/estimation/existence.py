@@ -182,4 +182,6 @@ def _innermost(problem: Problem) -> tuple[Floats, Floats]:
 
 def _named(problem: Problem, pieces: Mask) -> str:
     sample, first = problem.sample, pieces.argmax()
-    return f"The value {show_interval(sample.lower[first], sample.upper[first])} ({name_rows(sample.rows_of(pieces))})"
+    rows = sample.rows_of(pieces)
+    others = f" (like those in {name_rows(rows[1:], 4)})" if len(rows) > 1 else ""
+    return f"The value {show_interval(sample.lower[first], sample.upper[first])} in row {rows[0]}{others}"

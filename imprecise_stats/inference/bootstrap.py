@@ -14,6 +14,7 @@ from ..estimation.batch import solve_many
 from ..estimation.problem import Problem
 from ..estimation.solve import solve
 from ..families.law import Params
+from .limits import tail_rate
 from .parallel import run_tasks
 
 if TYPE_CHECKING:
@@ -29,9 +30,8 @@ class Bootstrap:
 
     def conf_int(self, alpha: float = 0.05) -> pd.DataFrame:
         """Percentile limits, from the resamples that have an estimate; with many failures they are too narrow."""
-        if not 0 < alpha < 1:
-            raise ValueError(f"`alpha` is {alpha}; give the error rate, between 0 and 1: 0.05 for 95% limits.")
-        return self.params.quantile([alpha / 2, 1 - alpha / 2]).T.set_axis([0, 1], axis=1)
+        tail = tail_rate(alpha)
+        return self.params.quantile([tail, 1 - tail]).T.set_axis([0, 1], axis=1)
 
     @property
     def bse(self) -> pd.Series:

@@ -14,44 +14,55 @@ STATISTICS: dict[str, dict[str, Statistic | None]] = {
     "likelihood": {"modified": modified_root, "profile": likelihood_root, "wald": None},
     "other": {"score": subgradient, "wald": None},
 }
+SIDES = {"both": ("lower", "upper"), "lower": ("lower",), "upper": ("upper",)}
 #: From this many distinct rows on, the profile is not traced where one look shows it to be a parabola.
 MANY_ROWS = 50_000
 
 
 class Limits(NamedTuple):
-    """An estimate with two-sided confidence limits. A limit that does not exist is infinite, or the range's own end."""
+    """An estimate with confidence limits. One that does not exist, or was not asked for, is the range's own end."""
 
     value: float
     lower: float
     upper: float
 
 
+def tail_rate(alpha: float, side: str = "both") -> float:
+    """The probability with which each limit may fail."""
+    if side not in tuple(SIDES):
+        raise ValueError(f"`side` is {side!r}; give 'both', 'upper' or 'lower'.")
+    count = len(SIDES[side])
+    if not 0 < alpha < count / 2:
+        raise ValueError(f"`alpha` is {alpha}; give the error rate, between 0 and {count / 2:g}: 0.05 for 95% limits.")
+    return alpha / count
+
+
 @np.errstate(all="ignore")
-def confidence_limits(summit: Summit, quantity: Quantity, alpha: float, kind: str = "auto") -> Limits:
-    if not 0 < alpha < 1:
-        raise ValueError(f"`alpha` is {alpha}; give the error rate, between 0 and 1: 0.05 for 95% limits.")
-    criterion = summit.objective.criterion
+def confidence_limits(summit: Summit, quantity: Quantity, alpha: float, kind: str, side: str = "both") -> Limits:
+    """A single `side` is for a quantity that rises with its working scale, as all but some parameters do."""
+    criterion, level = summit.objective.criterion, -float(special.ndtri(tail_rate(alpha, side)))
     choices = STATISTICS["other" if criterion.linear else "likelihood"]
     if kind != "auto" and kind not in choices:
         raise ValueError(
             f"`limits` is {kind!r}; for a {criterion.name} fit give one of {', '.join(map(repr, choices))}."
         )
-    statistic, level = choices[next(iter(choices)) if kind == "auto" else kind], -float(special.ndtri(alpha / 2))
+    statistic = choices[next(iter(choices)) if kind == "auto" else kind]
+    ways = [way for way, name in [(-1, "lower"), (1, "upper")] if name in SIDES[side]]
     centre, gradient, _ = quantity.expand(summit.theta)
     if not math.isfinite(centre + gradient.sum()):
         # Only beyond a limit that no parameter moves is such a value certain.
         certain = summit.law.family.tuned is not None and quantity.outward(centre) in (0, 1)
-        ends = [centre] * 2 if certain else [-math.inf, math.inf]
+        ends = {way: centre for way in ways if certain}
     elif statistic is None or (kind == "auto" and _parabolic(summit, quantity, level)):
         error = float(np.sqrt(gradient @ summit.covariance.matrix @ gradient))
-        ends = [centre - level * error, centre + level * error]
+        ends = {way: centre + way * level * error for way in ways}
     elif summit.covariance.reason == IRREGULAR and summit.law.family.tuned is None:
-        ends = [math.nan] * 2
+        ends = dict.fromkeys(ways, math.nan)
     else:
         profile = Profile(summit, quantity)
         # The margin keeps a limit that is on a kink from missing it by rounding.
-        ends = [profile.limit(statistic, level, side) + side * 1e-9 * profile.error for side in (-1, 1)]
-    lower, upper = sorted(quantity.outward(float(end)) for end in ends)
+        ends = {way: profile.limit(statistic, level, way) + way * 1e-9 * profile.error for way in ways}
+    lower, upper = sorted(quantity.outward(ends.get(way, way * math.inf)) for way in (-1, 1))
     return Limits(quantity.outward(centre), lower, upper)
 
 

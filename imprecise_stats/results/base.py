@@ -183,10 +183,12 @@ class Results:
         return not self.problem.mean_likelihood and bool(self.estimate.problem.family.free)
 
     @np.errstate(all="ignore")
-    def _limits(self, quantity: Callable[[Law], quantities.Quantity], alpha: float, kind: str) -> Limits:
+    def _limits(
+        self, quantity: Callable[[Law], quantities.Quantity], alpha: float, kind: str, side: str = "both"
+    ) -> Limits:
         """The estimate and limits of any quantity."""
         if self._has_limits:
-            return confidence_limits(self._summit, quantity(self._summit.law), alpha, kind)
+            return confidence_limits(self._summit, quantity(self._summit.law), alpha, kind, side)
         law = self.problem.law(self.estimate.params)
         return Limits(quantity(law).outward(quantity(law).working(law.start)), math.nan, math.nan)
 

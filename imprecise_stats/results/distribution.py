@@ -30,17 +30,17 @@ class DistributionResults(Results):
         """The frozen SciPy distribution, with every parameter in `dist.kwds`."""
         return self.family.freeze(self.estimate.params)
 
-    def quantile(self, q: float, alpha: float = 0.05, *, limits: str = "auto") -> Limits:
-        """The `q` quantile with two-sided limits, as in `conf_int`. For a one-sided 95% limit give `alpha=0.1`."""
-        return self._limits(lambda law: quantities.quantile(law, q), alpha, limits)
+    def quantile(self, q: float, alpha: float = 0.05, *, side: str = "both", limits: str = "auto") -> Limits:
+        """The `q` quantile with limits, as in `conf_int`. `side="upper"` or `"lower"` gives one, at level `alpha`."""
+        return self._limits(lambda law: quantities.quantile(law, q), alpha, limits, side)
 
-    def mean(self, alpha: float = 0.05, *, limits: str = "auto") -> Limits:
-        """The mean with two-sided limits."""
-        return self._limits(quantities.mean, alpha, limits)
+    def mean(self, alpha: float = 0.05, *, side: str = "both", limits: str = "auto") -> Limits:
+        """The mean with limits, as in `quantile`."""
+        return self._limits(quantities.mean, alpha, limits, side)
 
-    def exceedance(self, x: float, alpha: float = 0.05, *, limits: str = "auto") -> Limits:
-        """The probability of a value above `x`, with two-sided limits."""
-        return self._limits(lambda law: quantities.exceedance(law, x), alpha, limits)
+    def exceedance(self, x: float, alpha: float = 0.05, *, side: str = "both", limits: str = "auto") -> Limits:
+        """The probability of a value above `x`, with limits, as in `quantile`."""
+        return self._limits(lambda law: quantities.exceedance(law, x), alpha, limits, side)
 
     def possibility(self, name: str | None = None, *, quantile: float | None = None) -> Possibility:
         """The relative profile likelihood of a parameter, or of a quantile, as a possibility distribution."""

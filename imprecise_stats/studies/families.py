@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..inference.limits import Limits
+from ..inference.limits import SIDES, Limits
 from ..models.options import Truncation
-from .fits import SIDES, Entry, Target, as_models, fit_each, targets
+from .fits import Entry, Target, as_models, fit_each, targets
 
 
 def compare(

@@ -18,7 +18,7 @@ from ..data.base import ImpreciseData
 from ..data.convert import as_data
 from ..data.messages import renumbered
 from ..errors import ConvergenceError, NoEstimateError
-from ..inference.limits import Limits
+from ..inference.limits import Limits, tail_rate
 from ..inference.parallel import run_tasks
 from ..likelihood.criteria import CRITERIA
 from ..models.distribution import ImpreciseDistribution
@@ -27,7 +27,6 @@ from ..results.distribution import DistributionResults
 from ..results.summaries import notes
 
 EMPTY = "Every count is 0, so there are no observations."
-SIDES = {"both": ("lower", "upper"), "lower": ("lower",), "upper": ("upper",)}
 
 Group = dict[Any, Any]
 
@@ -101,10 +100,7 @@ def fit_each(
     **options: Any,
 ) -> list[Entry]:
     """The work of `compare`: an entry for each method, group and model, in that order. `options` go to `fit`."""
-    if side not in SIDES:
-        raise ValueError(f"`side` is {side!r}; give 'both', 'upper' or 'lower'.")
-    if not 0 < alpha * 2 / len(SIDES[side]) < 1:
-        raise ValueError(f"An error rate of {alpha:g} is out of range; 95% limits have 0.05.")
+    tail_rate(alpha, side)
     window = options.pop("truncation", None)
     if methods is None:
         methods = list(CRITERIA) if window is None else "censored"
@@ -120,7 +116,7 @@ def fit_each(
         for group, rows, part, seen in parts
         for model in models
     ]
-    entries = run_tasks(partial(_fit, wanted, alpha * 2 / len(SIDES[side])), tasks, n_jobs, "fits")
+    entries = run_tasks(partial(_fit, wanted, alpha, side), tasks, n_jobs, "fits")
     return [entry for at in range(0, len(entries), len(models)) for entry in _ranked(entries[at : at + len(models)])]
 
 
@@ -157,6 +153,7 @@ def _window(truncation: Any, rows: Indices) -> Any:
 def _fit(
     wanted: Sequence[Target],
     alpha: float,
+    side: str,
     entry: Entry,
     data: ImpreciseData | None,
     rows: Indices,
@@ -169,15 +166,15 @@ def _fit(
     except (NoEstimateError, ConvergenceError) as refusal:
         return replace(entry, nobs=data.nobs, reason=renumbered(str(refusal), rows))
     remarks = [renumbered(note, rows) for note in notes(result)[1:]]
-    estimates = {target: _estimate(result, target, alpha) for target in wanted}
-    if any(math.isnan(limits.upper) for limits in estimates.values()):
+    estimates = {target: _estimate(result, target, alpha, side) for target in wanted}
+    if any(math.isnan(limits.lower) or math.isnan(limits.upper) for limits in estimates.values()):
         remarks.append(result.bse_reason or "The search for a confidence limit did not settle.")
     # A copy leaves behind what the search for the limits worked on, which is as large as the data.
     return replace(entry, nobs=data.nobs, result=copy.copy(result), estimates=estimates, notes=tuple(remarks))
 
 
-def _estimate(result: DistributionResults, target: Target, alpha: float) -> Limits:
-    find = partial(getattr(result, target.kind), *([] if target.at is None else [target.at]), alpha=alpha)
+def _estimate(result: DistributionResults, target: Target, alpha: float, side: str) -> Limits:
+    find = partial(getattr(result, target.kind), *([] if target.at is None else [target.at]), alpha=alpha, side=side)
     try:
         return Limits(*find())
     except ConvergenceError:

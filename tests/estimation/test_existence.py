@@ -28,7 +28,7 @@ INF = np.inf
         ("cauchy", "censored", [-INF, 1, 2, -INF], [1, INF, INF, 0.5], "scale grows"),
         ("invgamma", "censored", [1, 2], [3, 4], r"share the stretch \[2, 3\]"),
         ("t", "censored", [1, 2, 3, 4, 5], [1.5, 2.5, 3.5, 4.5, 5.5], "df grows.*normal"),
-        ("dgamma", "optimistic", [1, 2, 3, 4, 5], [2.5, 3.5, 4.5, 5.5, 6], "infinite"),
+        ("arcsine", "optimistic", [1, 2, 3, 4, 5], [2.5, 3.5, 4.5, 5.5, 6], "infinite"),
     ],
 )
 def test_refusals_name_the_cause(family, method, lower, upper, words):

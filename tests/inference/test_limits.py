@@ -187,3 +187,11 @@ def test_counts_alone_do_not_pin_a_regression():
 def test_a_score_statistic_that_levels_off_gives_no_limit():
     data = ims.Intervals([7.8, -2573, 1863, -898], [7.8, -434, 1863, -79], [1, 2, 3, 2])
     assert ims.fit(data, "logistic", method="optimistic").exceedance(2300).lower == 0
+
+
+@pytest.mark.parametrize("method", ["robust", "censored"])
+def test_one_limit_is_an_end_of_two_at_twice_the_error_rate(method):
+    result = ims.fit(ims.Intervals(*intervals("lognorm")), "lognorm", method=method)
+    value, lower, upper = result.quantile(0.95, alpha=0.1)
+    assert result.quantile(0.95, side="upper") == (value, 0, upper)
+    assert result.quantile(0.95, side="lower") == (value, lower, np.inf)

@@ -101,6 +101,11 @@ class Point:
     slope: float
     spring: Spring
 
+    @cached_property
+    def gradient(self) -> Floats:
+        """That of the quantity."""
+        return self.spring.quantity.expand(self.theta)[1]
+
 
 Statistic = Callable[[Summit, Point, int], float]
 
@@ -116,7 +121,7 @@ def modified_root(summit: Summit, point: Point, side: int) -> float:
     if abs(root) < 0.05 or summit.expansion.kinks:
         return root
     top, held = summit.terms, summit.objective.contributions(point.theta)
-    weighted, gradient = top.score * top.weight, point.spring.quantity.expand(point.theta)[1]
+    weighted, gradient = top.score * top.weight, point.gradient
 
     def bordered(matrix: Floats, column: Floats) -> Floats:
         """Its determinant, negated, is that of the matrix across the directions in which the quantity stays."""
@@ -140,12 +145,11 @@ def subgradient(summit: Summit, point: Point, side: int) -> float:
     """The score statistic, which needs no likelihood and holds at a kink: the profile's slope over its error."""
     objective = summit.objective
     here, meat = point.spring.expand(point.theta, 4 * objective.nearby), objective.outer(point.theta)
-    gradient = point.spring.quantity.expand(point.theta)[1]
     bread = sensitivity(here, here.kinks() if here.kinks else None, meat, objective.nobs)
     if not np.isfinite(bread + meat).all():
         return 0.0
-    direction = np.linalg.lstsq(bread, gradient)[0]
-    return float(side * point.slope * abs(direction @ gradient) / np.sqrt(direction @ meat @ direction + 1e-300))
+    direction = np.linalg.lstsq(bread, point.gradient)[0]
+    return float(side * point.slope * abs(direction @ point.gradient) / np.sqrt(direction @ meat @ direction + 1e-300))
 
 
 class Profile:
@@ -155,6 +159,8 @@ class Profile:
         self.summit, self.quantity = summit, quantity
         self.centre, gradient, _ = quantity.expand(summit.theta)
         self.error = math.sqrt(max(float(gradient @ summit.scatter @ gradient), 0))
+        #: How the maximum moves at first, as the anchor moves by one error.
+        self._tangent = summit.scatter @ gradient / (self.error * (1 + 1 / STIFFNESS))
 
     def limit(self, statistic: Statistic, level: float, side: int) -> float:
         """The working value on this side (±1) at which the statistic reaches `level`; infinite if it never does."""
@@ -162,7 +168,7 @@ class Profile:
             return self.centre
         point, found = self._solve(lambda point: statistic(self.summit, point, side), level, side, 1e-4)
         # A search that ends against a pole of the quantity, as where a mean ceases to exist, has found no limit.
-        return found if point and np.isfinite(self.quantity.expand(point.theta)[1]).all() else side * math.inf
+        return found if point and np.isfinite(point.gradient).all() else side * math.inf
 
     def drop(self, working: float) -> float:
         """How far the criterion falls when the quantity is held at this working value."""
@@ -182,16 +188,16 @@ class Profile:
         """Move the anchor out until `measure` is `level`, by secants, within a bracket once there is one."""
         inner, outer = 0.0, math.inf
         reach, theta = min(level, 3) * (1 + 1 / STIFFNESS), self.summit.theta
-        last = (0.0, 0.0, self.centre)
+        last, heading = (0.0, 0.0, self.centre), side * self._tangent
         for _ in range(80):
-            point = self._point(self.centre + side * reach * self.error, theta)
+            point = self._point(self.centre + side * reach * self.error, theta, heading * (reach - last[0]))
             if point is None:
                 # The solver could not follow so long a stride, so take a shorter one.
                 if reach - last[0] < 1e-3 * reach:
                     break
                 reach = (last[0] + reach) / 2 if reach > last[0] else (inner + reach) / 2
                 continue
-            measured, theta = measure(point), point.theta
+            measured, heading, theta = measure(point), (point.theta - theta) / (reach - last[0]), point.theta
             share = (level - measured) / (measured - last[1]) if measured != last[1] else math.inf
             if abs(level - measured) < tolerance * max(level, 1) and abs(share) < 1:
                 return point, point.working + share * (point.working - last[2])
@@ -217,8 +223,12 @@ class Profile:
         pull = np.sign(anchor - working) * gradient * unit
         return self.summit.law.lost(theta + 0.1 * unit * pull / np.abs(pull).max())
 
-    def _point(self, anchor: float, theta: Floats) -> Point | None:
+    def _point(self, anchor: float, theta: Floats, move: Floats) -> Point | None:
+        """The maximum for this anchor, from the last one, `theta`, and a guess at the `move` from there."""
         spring = Spring(self.summit.objective, self.quantity, anchor, STIFFNESS / self.error**2)
+        short = (np.abs(move) < 0.5 * spring.unit(theta)).all()
+        if short and spring.objective.law.family.tuned:  # A generic family's support may end on the way.
+            theta = theta + move
         found = newton.maximise(spring, theta, tolerance=3e-4, iterations=60)
         top = self.summit.expansion.value
         if found.status == "stalled" and len(theta) <= 4 and found.value <= top:

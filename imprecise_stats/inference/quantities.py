@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy import special
@@ -29,10 +30,12 @@ class Quantity:
 
     def expand(self, theta: Floats) -> tuple[float, Floats, Floats]:
         """The value, gradient and Hessian on the working scale."""
-        axes = np.eye(len(theta)) if self.directions is None else self.directions
-        steps = STEP * np.sqrt(np.square(axes) @ np.square(self.law.unit(theta)))
-        jet = differences(lambda step: np.array([self.working(theta + step @ axes)]), steps)[:, 0]
-        shape = layout(len(axes))
+        axes, unit = self.directions, self.law.unit(theta)
+        if axes is None:
+            jet, shape = differences(lambda step: self.working(theta + step), STEP * unit), layout(len(theta))
+            return float(jet[0]), jet[shape.first], jet[shape.square]
+        steps, shape = STEP * np.sqrt(np.square(axes) @ np.square(unit)), layout(len(axes))
+        jet = differences(lambda step: self.working(theta + step @ axes), steps)
         return float(jet[0]), jet[shape.first] @ axes, axes.T @ jet[shape.square] @ axes
 
 
@@ -51,7 +54,8 @@ def quantile(law: Law, q: float, row: Floats | None = None) -> Quantity:
     """`row` holds the covariates, in a regression."""
     if not 0 < q < 1:
         raise ValueError(f"`q` is {q}; give a probability between 0 and 1, such as 0.95 for the 95th percentile.")
-    return _value_of_y(law, lambda local: float(local.standard.ppf(np.array([q]))[0]), row)
+    ppf = lru_cache(8)(lambda standard: float(standard.ppf(np.array([q]))[0]))
+    return _value_of_y(law, lambda local: ppf(local.standard), row)
 
 
 def mean(law: Law, row: Floats | None = None) -> Quantity:
@@ -87,7 +91,8 @@ def _value_of_y(law: Law, standardised: Callable[[Local], float], row: Floats | 
 
     def working(theta: Floats) -> float:
         local = law.local(theta, whitened)
-        return float(axis.forward(np.ravel(((standardised(local) + local.eta) / local.tau - origin) / unit))[0])
+        t = np.asarray((standardised(local) + local.eta) / local.tau)
+        return float((axis.forward((t - origin) / unit) if bounded else t).item())
 
     def inward(y: float) -> float:
         return float(axis.forward((place_ends(law, (np.array([y]), np.array([y])), design).lower - origin) / unit)[0])

@@ -7,7 +7,7 @@ derivatives of the upper triangle, row by row. A jet of order 0 has the first ro
 import math
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -68,20 +68,20 @@ def mixture(jet: Floats, log_mass: Floats, starts: Indices) -> Floats:
     return mixed
 
 
-def differences(function: Callable[[Floats], Floats], steps: Floats, centre: Floats | None = None) -> Floats:
-    """The jet of `function`, which maps a displacement to values, by central differences with these steps."""
+def differences(function: Callable[[Floats], Any], steps: Floats, centre: Floats | None = None) -> Floats:
+    """The jet of `function`, which maps a displacement to a value or an array, by central differences with these steps."""
     shape, moves = layout(len(steps)), np.diag(steps)
-    centre = function(np.zeros(len(steps))) if centre is None else centre
-    jet = np.empty((shape.rows, len(centre)))
-    jet[0] = centre
+    here = function(np.zeros(len(steps))) if centre is None else centre
+    jet = np.empty((shape.rows, *np.shape(here)))
+    jet[0] = here
     bends = []
     for at, move in enumerate(moves):
         ahead, behind = function(move), function(-move)
         jet[1 + at] = (ahead - behind) / (2 * steps[at])
-        bends.append(ahead + behind - 2 * centre)
+        bends.append(ahead + behind - 2 * here)
         jet[shape.square[at, at]] = bends[at] / steps[at] ** 2
         for other in range(at):
-            both = function(move + moves[other]) + function(-move - moves[other]) - 2 * centre
+            both = function(move + moves[other]) + function(-move - moves[other]) - 2 * here
             jet[shape.square[at, other]] = (both - bends[at] - bends[other]) / (2 * steps[at] * steps[other])
     return jet
 

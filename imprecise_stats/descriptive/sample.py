@@ -8,11 +8,10 @@ import numpy as np
 from ..data.base import ImpreciseData
 from ..data.evidential import EvidentialIntervals
 from ..data.intervals import Intervals
-from ..likelihood.sample import Sample
+from ..likelihood.ties import tally
 
 LARGEST_BOUND = 1e140
 MANY_ROWS = 100_000
-BLOCK = 1 << 16
 
 Data = TypeVar("Data", bound=ImpreciseData)
 
@@ -31,13 +30,8 @@ def counted(rows: Data) -> Data:
 
 def merged(rows: Intervals) -> Intervals:
     """With most equal rows made one, where many rows are of few kinds, as rounded values and brackets are."""
-    if len(rows) < MANY_ROWS or len(np.unique(rows.lower[:: len(rows) // 1000])) > 100:
-        return rows
-    # Blocks that stay in the processor's cache merge faster, and leave few enough rows.
-    sample = Sample.of(rows)
-    parts = [sample.take(slice(at, at + BLOCK)).merged() for at in range(0, len(rows), BLOCK)]
-    columns = [(part.lower, part.upper, np.ones(len(part)) if part.weight is None else part.weight) for part in parts]
-    return Intervals(*np.concatenate(columns, axis=1))
+    found = len(rows) >= MANY_ROWS and tally([rows.lower, rows.upper], rows.weights if rows.weighted else None)
+    return Intervals(rows.lower[found[0]], rows.upper[found[0]], found[1]) if found else rows
 
 
 def holds_shares(data: ImpreciseData) -> bool:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 
 from ..arrays import Floats, Indices
-from ..solvers.normal import minimax_centre
+from ..solvers.normal import minimax
 from .flips import Flips, best_flips
 
 TOLERANCE = 1e-12
@@ -87,7 +87,7 @@ def largest_squares(lower: Floats, upper: Floats, weights: Floats | None, origin
     A `divisible` row may split between its ends in any proportion; otherwise it splits in whole numbers.
     """
     offset, radius = _midrad(lower, upper, origin)
-    centre = minimax_centre(offset, radius, weights)
+    centre = minimax(offset - radius, offset + radius, weights)[0]
     offset -= centre
     n = len(offset) if weights is None else float(weights.sum())
     distance = np.abs(offset)

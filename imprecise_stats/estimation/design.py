@@ -24,10 +24,6 @@ class Factor(NamedTuple):
         """The coefficients, 0 for held ones, given the response times weights that sum to 1."""
         return np.asarray(self.whitening @ (weighted_response @ design) @ self.whitening)
 
-    def length(self, change: Floats) -> float:
-        """The root mean square change in the predictions, for this change in the free coefficients."""
-        return float(np.linalg.norm(np.linalg.solve(self.whitening[:, self.columns].T, change)))
-
 
 def factorise(sample: Sample, family: Family) -> Factor:
     columns = np.array([at for at, name in enumerate(family.predictors) if name not in family.fixed], np.intp)

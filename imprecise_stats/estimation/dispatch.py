@@ -118,16 +118,11 @@ def run(solver: Solver, problem: Problem, start: Params | None = None) -> Estima
         raise ConvergenceError(f"This solver {too_many}. Use solver='auto'.")
     if problem.mean_likelihood:
         return solve_mean(problem, lambda pooled, near: run(solver, pooled, near))
-    at_edge, family, tuned = existence.check(problem), problem.family, problem.family.tuned
+    family, limited = problem.family, existence.limited_shapes(problem.family, existence.check(problem))
     problem = problem.on(problem.sample.merged())
     estimate = _over_levels(solver, problem, start)
-    if not tuned:
-        return estimate
-    # A row that reaches an end of the support forbids shapes above 1. The criterion is concave, so a shape that would
-    # pass that limit rests on it. In a regression the shape is 1 / sigma.
-    poles = {side: "sigma" if family.predictors else tuned.poles[side] for side in at_edge}
-    limited = {name: at_edge[side] for side, name in poles.items() if name and name in family.free}
-    if any(estimate.params[name] ** (-1 if family.predictors else 1) > 1 for name in limited):
+    # The criterion is concave, so a shape that would pass its limit rests on it.
+    if existence.past_limit(family, estimate.params, limited):
         if len(limited) > 1:
             raise ConvergenceError("Rows at both ends of the support limit both shapes. Use solver='auto'.")
         estimate = _over_levels(solver, replace(problem, family=family.holding(dict.fromkeys(limited, 1.0))), None)
@@ -143,10 +138,8 @@ def _over_levels(solver: Solver, problem: Problem, start: Params | None) -> Esti
     def route(posed: Problem, guess: Params | None) -> Estimate:
         found = solver.route(posed, guess)
         # Only an answer that is on the stretch is moved, so that a wrong one still shows.
-        if (
-            stretch
-            and abs(found.params["loc"] - np.clip(found.params["loc"], *stretch)) <= 1e-6 * found.params["scale"]
-        ):
+        loc = found.params.get("loc", 0.0)
+        if stretch and max(stretch[0] - loc, loc - stretch[1]) <= 1e-6 * found.params["scale"]:
             return replace(found, params=found.params | {"loc": (stretch[0] + stretch[1]) / 2})
         return found
 
@@ -160,7 +153,7 @@ def _over_levels(solver: Solver, problem: Problem, start: Params | None) -> Esti
         coarse, finer = estimate, _refined(estimate.problem, estimate.params, tolerance)
         if finer is not coarse.problem:
             estimate = route(finer, coarse.params)
-        if tolerance == finest and selectable.distance(problem, coarse.params, estimate.params, rounded=True) < near:
+        if tolerance == finest and problem.distance(coarse.params, estimate.params, rounded=True) < near:
             return estimate
     raise ConvergenceError("The cuts did not settle for this solver. Give `cuts`, or use solver='auto'.")
 

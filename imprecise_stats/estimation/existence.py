@@ -1,6 +1,7 @@
 """The cases in which it can be shown beforehand that a criterion has no maximum."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..errors import NoEstimateError, name_rows
 from ..families.axes import LINEAR, LOG
 from ..families.family import Family
 from ..families.generic import ScipyStandard
-from ..families.law import frame
+from ..families.law import Params, frame
 from ..families.redundancy import redundant
 from ..families.shapes import trial_shapes
 from ..likelihood.density import height
@@ -59,6 +60,17 @@ def check(problem: Problem) -> dict[int, Indices]:
     if problem.method == "censored" and len(reached) == 2:
         _check_inspections(problem)
     return at_edge
+
+
+def limited_shapes(family: Family, at_edge: dict[int, Indices]) -> dict[str, Indices]:
+    """The free shapes of a tuned family that may not pass 1, each with the rows at an end that forbid it."""
+    poles = {side: "sigma" if family.predictors else family.tuned and family.tuned.poles[side] for side in at_edge}
+    return {name: at_edge[side] for side, name in poles.items() if name and name in family.free}
+
+
+def past_limit(family: Family, params: Params, names: Iterable[str]) -> bool:
+    """Whether one of these shapes is above 1. In a regression the shape is 1 / sigma."""
+    return any(params[name] < 1 if family.predictors else params[name] > 1 for name in names)
 
 
 def shared(problem: Problem) -> tuple[float, float] | None:

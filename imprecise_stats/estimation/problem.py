@@ -78,6 +78,20 @@ class Problem:
         """The criterion in coordinates framed round `params`, which is at `objective.law.start`."""
         return Objective(self.sample, self.law(params), self.criterion)
 
+    def distance(self, first: Params, second: Params, rounded: bool = False) -> float:
+        """How far two fits differ: the location or the predictions in units of the scale, other parameters relatively.
+
+        With `rounded`, a change of location within the rounding of the data counts as none.
+        """
+        family, design, law = self.family, self.sample.design, self.law(first)
+        moves = {name: link.coordinate(second[name]) - link.coordinate(first[name]) for name, link in law.links.items()}
+        size = abs(law.offset) / law.spread
+        if design is not None:
+            shift = design @ [moves.pop(name, 0.0) for name in family.predictors]
+            moves[family.predictors[0]] = math.sqrt(np.average(shift**2, weights=self.sample.weight))
+            size = float(np.abs(design).max(0) @ np.abs([first[name] for name in family.predictors])) / law.spread
+        return max(max(map(abs, moves.values())) - rounded * 4e-16 * size, 0.0)
+
     def discretised(self, params: Params, tolerance: float) -> Problem:
         """With cuts in place of the bands of fuzzy intervals, each erring at `params` by no more than `tolerance`."""
         if self.sample.inner is None:

@@ -68,7 +68,7 @@ def by_em(problem: Problem, start: Params | None) -> Estimate:
         def refit(completed: Sample, params: Params) -> Params:
             return maximum(centred.on(completed), params).params
 
-        apart = partial(distance, centred, rounded=True)
+        apart = partial(centred.distance, rounded=True)
         steps = em.iterate(centred.sample, shifted(guess, origin, -1), centred.law, refit, apart)
         history = [shifted(step, origin, 1) for step in steps]
         params = {name: history[-1][name] for name in problem.family.names}
@@ -110,21 +110,6 @@ def by_cvxpy(problem: Problem, start: Params | None) -> Estimate:
     )
     values |= {str(family.spread): found.sigma**power, **family.fixed}
     return Estimate(problem, {name: values[name] for name in family.names}, found.value, "cvxpy")
-
-
-def distance(problem: Problem, first: Params, second: Params, rounded: bool = False) -> float:
-    """How far two fits differ: the location or the predictions in units of the scale, other parameters relatively.
-
-    With `rounded`, a change of location within the rounding of the data counts as none.
-    """
-    family, design, law = problem.family, problem.sample.design, problem.law(first)
-    moves = {name: link.coordinate(second[name]) - link.coordinate(first[name]) for name, link in law.links.items()}
-    size = abs(law.offset) / law.spread
-    if design is not None:
-        shift = design @ [moves.pop(name, 0.0) for name in family.predictors]
-        moves[family.predictors[0]] = math.sqrt(np.average(shift**2, weights=problem.sample.weight))
-        size = float(np.abs(design).max(0) @ np.abs([first[name] for name in family.predictors])) / law.spread
-    return max(max(map(abs, moves.values())) - rounded * 4e-16 * size, 0.0)
 
 
 def origin_of(problem: Problem, params: Params) -> Params:

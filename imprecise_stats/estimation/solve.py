@@ -11,7 +11,7 @@ from ..errors import ConvergenceError
 from ..families.law import Params
 from ..likelihood.criteria import RobustAtEdge
 from ..likelihood.levels import GAUSS
-from ..solvers.normal import graded_minimax_centre, minimax_centre
+from ..solvers.normal import graded_minimax_centre, minimax, worst_squares
 from . import existence
 from .climb import climb
 from .mean_likelihood import solve_mean
@@ -52,7 +52,7 @@ def maximum(problem: Problem, start: Params | None = None) -> Estimate:
             estimate = route(finer, [coarse.params])
         elif tolerance > 1e-9:
             continue
-        if _distance(coarse, estimate) < 2e-5 and abs(estimate.value - coarse.value) < 4e-7 * size:
+        if problem.distance(coarse.params, estimate.params) < 2e-5 and abs(estimate.value - coarse.value) < 4e-7 * size:
             return estimate
     raise ConvergenceError("The integral over the levels did not settle. Give `cuts`, to use a fixed number of levels.")
 
@@ -61,32 +61,16 @@ def _held(problem: Problem) -> Estimate:
     return Estimate(problem, dict(problem.family.fixed), problem.evaluate(problem.family.fixed), "none", 0.0)
 
 
-def _distance(first: Estimate, second: Estimate) -> float:
-    """The largest change in a parameter, in units of the spread or relative to the parameter itself."""
-    law, factor = first.problem.law(first.params), first.problem.factor
-    moved = np.array([link.coordinate(second.params[name]) for name, link in law.links.items()])
-    moved -= law.coordinates(law.start)
-    if factor is not None:
-        count = len(factor.columns)
-        moved[:count] = factor.length(moved[:count])
-    return float(np.abs(moved).max())
-
-
 def _within_shape_limits(problem: Problem, at_edge: dict[int, Indices]) -> Estimate:
     """The robust fit where rows reach an end of the support, at which the density is 0 for shapes above 1.
 
     The criterion is concave, so its maximum is the best fit that respects the limits, with each shape free or at 1.
     """
-    family, tuned = problem.family, problem.family.tuned
-    assert tuned
-    poles = {side: "sigma" if family.predictors else tuned.poles[side] for side in at_edge}
-    limited = {name: at_edge[side] for side, name in poles.items() if name and name in family.free}
-    # In a regression the shape is 1 / sigma.
-    power, fits = -1 if family.predictors else 1, []
+    family, limited, fits = problem.family, existence.limited_shapes(problem.family, at_edge), []
     for count in range(len(limited) + 1):
         for names in itertools.combinations(limited, count):
             fit = maximum(replace(problem, family=family.holding(dict.fromkeys(names, 1.0))))
-            if all(fit.params[name] ** power <= 1 for name in limited):
+            if not existence.past_limit(family, fit.params, limited):
                 fits.append(fit)
         if fits and not count:
             break
@@ -96,16 +80,13 @@ def _within_shape_limits(problem: Problem, at_edge: dict[int, Indices]) -> Estim
 def _robust_normal(problem: Problem) -> Estimate:
     sample, fixed = problem.sample, problem.family.fixed
     weight = None if sample.weight is None and sample.mass is None else sample.piece_weights()
-    radius = (sample.upper - sample.lower) / 2
-    centre = sample.lower + radius
-    if sample.inner is None:
-        loc = fixed["loc"] if "loc" in fixed else minimax_centre(centre, radius, weight)
-        centre -= loc
-        reach = np.add(np.abs(centre, out=centre), radius, out=radius)
-        loss = float(reach @ (reach if weight is None else weight * reach))
+    if sample.inner is None and "loc" in fixed:
+        loc, loss = fixed["loc"], worst_squares(sample.lower, sample.upper, weight, fixed["loc"])
+    elif sample.inner is None:
+        loc, loss = minimax(sample.lower, sample.upper, weight)
     else:
-        narrow = (sample.inner[1] - sample.inner[0]) / 2
-        centres, weight = (centre, sample.inner[0] + narrow), sample.piece_weights()
+        radius, narrow = (sample.upper - sample.lower) / 2, (sample.inner[1] - sample.inner[0]) / 2
+        centres, weight = (sample.lower + radius, sample.inner[0] + narrow), sample.piece_weights()
         loc = fixed["loc"] if "loc" in fixed else graded_minimax_centre(centres, (radius, narrow), weight)
         unit = float(max(sample.upper.max() - loc, loc - sample.lower.min()))
         # With any scale the criterion is a constant minus loss / 2 scale².

@@ -15,7 +15,8 @@ def redundant(family: Family) -> list[str]:
     """The free parameters that can move together and leave the law as it is, at every one of several mild shapes."""
     if len(family.free) < 2 or not family.scipy.shapes or any(shape.whole for shape in shapes_of(family.scipy)):
         return []
-    trials, names = trial_shapes(family.scipy, family.fixed), []
+    trials = trial_shapes(family.scipy, family.fixed)
+    names: list[str] = []
     for shapes in trials[np.argsort(np.abs(trials - 1.5).sum(axis=1), kind="stable")[:12]]:
         guess = {**dict(zip(family.names, (*shapes, 0.0, 1.0), strict=True)), **family.fixed}
         if not np.isfinite(slopes := _slopes(GenericLaw(family, guess))).all():

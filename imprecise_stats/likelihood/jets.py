@@ -69,7 +69,7 @@ def mixture(jet: Floats, log_mass: Floats, starts: Indices) -> Floats:
 
 
 def differences(function: Callable[[Floats], Any], steps: Floats, centre: Floats | None = None) -> Floats:
-    """The jet of `function`, which maps a displacement to a value or an array, by central differences with these steps."""
+    """The jet of `function`, which maps a displacement to one value or many, by central differences."""
     shape, moves = layout(len(steps)), np.diag(steps)
     here = function(np.zeros(len(steps))) if centre is None else centre
     jet = np.empty((shape.rows, *np.shape(here)))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from ..data.base import ImpreciseData
 from ..data.evidential import EvidentialIntervals
 from ..data.fuzzy import FuzzyIntervals
 from ..data.intervals import Intervals
+from .ties import tally
 
 Ends = tuple[Floats, Floats]
 
@@ -148,28 +148,7 @@ class Sample:
 
     def merged(self) -> Sample:
         """With equal observations made one, where a look at a few suggests that it will pay."""
-        count = len(self)
-        if count < 200 or self.owner is not None or self.design is not None:
+        if self.owner is not None or self.design is not None:
             return self
-        columns = [self.lower, self.upper, *(self.inner or ()), *(self.window or ())]
-        few = np.sort(_hashes([column[:: math.isqrt(count) // 8 | 1] for column in columns]))
-        if np.count_nonzero(few[1:] != few[:-1]) > 0.6 * len(few):
-            return self
-        import pandas as pd
-
-        codes, kinds = pd.factorize(_hashes(columns))
-        example = np.empty(len(kinds), np.intp)
-        example[codes] = np.arange(count)
-        if not all((column[example].take(codes) == column).all() for column in columns):
-            return self  # Two different rows share a hash.
-        return self.take(example, np.bincount(codes, self.weight).astype(float))
-
-
-def _hashes(columns: list[Floats]) -> Indices:
-    """An integer for each row. Round numbers differ in their high bits alone, so those are folded down first."""
-    key = np.zeros(len(columns[0]), np.int64)
-    for column in columns:
-        key ^= key >> 29
-        key *= 0x2545F4914F6CDD1D
-        key += column.view(np.int64)
-    return key
+        found = tally([self.lower, self.upper, *(self.inner or ()), *(self.window or ())], self.weight)
+        return self.take(*found) if found else self

@@ -102,20 +102,22 @@ class RegressionResults(Results):
         """The predictions of `predict` with their standard errors and limits; see its `summary_frame`."""
         return Prediction(self, *design_of(self.model, exog), target(which, q))
 
-    def mean(self, exog: Any, alpha: float = 0.05, *, limits: str = "auto") -> Limits:
-        """The mean response for one row of covariates, with limits as in `conf_int`."""
+    def mean(self, exog: Any, alpha: float = 0.05, *, side: str = "both", limits: str = "auto") -> Limits:
+        """The mean response for one row of covariates, with limits on this `side`."""
         row = self._row(exog)
-        return self._limits(lambda law: quantities.mean(law, row), alpha, limits)
+        return self._limits(lambda law: quantities.mean(law, row), alpha, limits, side)
 
-    def quantile(self, q: float, exog: Any, alpha: float = 0.05, *, limits: str = "auto") -> Limits:
-        """The `q` quantile of the response for one row of covariates, with limits as in `conf_int`."""
+    def quantile(self, q: float, exog: Any, alpha: float = 0.05, *, side: str = "both", limits: str = "auto") -> Limits:
+        """The `q` quantile of the response for one row of covariates, with limits on this `side`."""
         row = self._row(exog)
-        return self._limits(lambda law: quantities.quantile(law, q, row), alpha, limits)
+        return self._limits(lambda law: quantities.quantile(law, q, row), alpha, limits, side)
 
-    def exceedance(self, x: float, exog: Any, alpha: float = 0.05, *, limits: str = "auto") -> Limits:
-        """The probability of a response above `x` for one row of covariates, with limits as in `conf_int`."""
+    def exceedance(
+        self, x: float, exog: Any, alpha: float = 0.05, *, side: str = "both", limits: str = "auto"
+    ) -> Limits:
+        """The probability of a response above `x` for one row of covariates, with limits on this `side`."""
         row = self._row(exog)
-        return self._limits(lambda law: quantities.exceedance(law, x, row), alpha, limits)
+        return self._limits(lambda law: quantities.exceedance(law, x, row), alpha, limits, side)
 
     def compare_lr_test(self, restricted: Self) -> LikelihoodRatio:
         """The likelihood-ratio test against a censored fit that is a special case of this one, on the same responses.

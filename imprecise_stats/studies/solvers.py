@@ -14,7 +14,6 @@ from ..data.convert import as_data
 from ..errors import ConvergenceError, NoEstimateError
 from ..estimation.dispatch import ENUMERATION, SOLVERS, excess, run
 from ..estimation.problem import Estimate, Problem
-from ..estimation.selectable import distance
 from ..estimation.solve import solve
 from ..models.options import Truncation, check_method, pose
 from ..models.regression import ImpreciseRegression
@@ -76,7 +75,7 @@ def compare_solvers(
     rows = []
     for name, (estimate, seconds, reason) in attempts.items():
         others = [other.params for key, other in found.items() if key != name]
-        apart = [distance(problem, estimate.params, other) for other in others] if estimate else []
+        apart = [problem.distance(estimate.params, other) for other in others] if estimate else []
         llf, gap = (estimate.value, estimate.gap) if estimate else (math.nan, math.nan)
         rows.append((llf, gap, seconds, max(apart, default=math.nan), reason))
     figures = pd.DataFrame(rows, list(attempts), ["llf", "gap", "seconds", "disagreement", "reason"])

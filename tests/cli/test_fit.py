@@ -89,12 +89,12 @@ def test_clip_and_fixed_reach_the_fit(run):
 def test_a_method_with_no_estimate_gives_its_reason_by_line_while_the_others_print(run):
     status, out, _ = run(f"{WELLS} --family lognorm --by site")
     assert status == 0
-    assert re.search(r"robust +North +lognorm\n +No estimate\..*line 6,", out)
+    assert re.search(r"robust +North +lognorm\n +No estimate\..*line 6 ", out)
     assert "--clip" in out
     assert re.search(r"robust +Quarry +lognorm +No estimate, as for North", out)
     assert len(re.findall(r"censored .* s=", out)) == 3
     quarry = strict_json(run(f"{WELLS} --family lognorm --by site --method robust --json").out)["fits"][2]
-    assert "line 62, line 64, line 73" in quarry["reason"]
+    assert "line 62 (like those in line 64, line 73" in quarry["reason"]
 
 
 def test_the_status_is_not_0_when_nothing_could_be_fitted(run):

@@ -11,11 +11,11 @@ INF = np.inf
 @pytest.mark.parametrize(
     ("family", "method", "lower", "upper", "words"),
     [
-        ("gamma", "censored", [1, -5, 3], [2, -1, 4], r"\[-5, -1\] \(row 1\) lies outside"),
-        ("beta", "robust", [0.1, 0.2, 3], [0.2, 0.5, 4], r"row 2\) lies outside"),
-        ("norm", "robust", [1, 2, 3], [2, 3, INF], r"row 2\) has an open end.*clip"),
+        ("gamma", "censored", [1, -5, 3], [2, -1, 4], r"\[-5, -1\] in row 1 lies outside"),
+        ("beta", "robust", [0.1, 0.2, 3], [0.2, 0.5, 4], "row 2 lies outside"),
+        ("norm", "robust", [1, 2, 3], [2, 3, INF], "row 2 has an open end.*clip"),
         ("uniform", "robust", [-INF, 2], [2, 3], "open end"),
-        ("lognorm", "robust", [1, 0, 5], [2, 3, 6], r"row 1\) reaches 0.*density of lognorm is 0"),
+        ("lognorm", "robust", [1, 0, 5], [2, 3, 6], "row 1 reaches 0.*density of lognorm is 0"),
         ("invgamma", "robust", [1, 0, 5], [2, 3, 6], "reaches 0"),
         ("norm", "robust", [4, 4], [4, 4], "one exact value 4"),
         ("gamma", "optimistic", [0, 2, 5], [1, 3, 6], "row 0.*unbounded"),
@@ -47,7 +47,7 @@ def test_a_common_stretch_is_given(family, fixed, method):
 
 
 def test_rows_keep_their_positions_past_empty_ones():
-    with pytest.raises(ims.NoEstimateError, match=r"\(row 3\)"):
+    with pytest.raises(ims.NoEstimateError, match="in row 3 has"):
         ims.fit(ims.Intervals([1, 2, 3, 4], [INF, 3, 4, INF], [0, 1, 1, 1]), method="robust")
 
 

@@ -4,7 +4,7 @@ import pytest
 from scipy import optimize
 
 from imprecise_stats.solvers.interior import Quadratic, minimise
-from imprecise_stats.solvers.normal import minimax_centre
+from imprecise_stats.solvers.normal import minimax
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -31,4 +31,6 @@ def test_minimax_centre_against_a_root_search(size, style):
     centre, radius, weights = rng.normal(size=size), rng.exponential(size=size), rng.random(size)
     centre = {"distinct": centre, "tied": centre.round(), "periodic": np.arange(size) % 29 + centre / 100}[style]
     expected = optimize.bisect(lambda mu: weights @ (mu - centre + radius * np.sign(mu - centre)), -50, 50, xtol=1e-13)
-    assert minimax_centre(centre, radius, weights) == pytest.approx(expected, abs=1e-11)
+    loc, loss = minimax(centre - radius, centre + radius, weights)
+    assert loc == pytest.approx(expected, abs=1e-11)
+    assert loss == pytest.approx(weights @ (np.abs(expected - centre) + radius) ** 2, rel=1e-11)

@@ -1,5 +1,8 @@
 """Many reweightings of one small censored problem at once, where the cost of each call would otherwise dominate."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from ..arrays import Floats
@@ -7,7 +10,21 @@ from ..families.law import Local, Params
 from ..likelihood.jets import layout
 from ..likelihood.probability import probability
 from ..likelihood.rows import place
+from .interpolation import Interpolant
 from .problem import Problem
+
+#: Gives the estimate for each row of weights that it can, and None for the others.
+Batch = Callable[[Floats], list[Params | None]]
+
+
+def batch_solver(problem: Problem, params: Params, count: int) -> Batch | None:
+    """The quickest way, if there is one, to `count` reweightings of a problem whose estimate is `params`."""
+    tuned = problem.family.tuned
+    if problem.method == "censored" and problem.concave and problem.factor is None and len(problem.sample) <= 5000:
+        return None if tuned and tuned.standard.cusp else partial(solve_many, problem, params)
+    # The table costs as much as some 50 fits.
+    interpolant = Interpolant.of(problem, params) if count >= 100 else None
+    return interpolant.solve_many if interpolant else None
 
 
 @np.errstate(all="ignore")
@@ -16,13 +33,8 @@ def solve_many(problem: Problem, start: Params, weights: Floats) -> list[Params 
 
     The criterion is concave, so a point where the steps die away under a clear curvature is its maximum.
     """
-    fits: list[Params | None] = [None] * len(weights)
-    if problem.method != "censored" or not problem.concave or problem.factor is not None or len(weights) == 1:
-        return fits
     law = problem.law(start)
     base = law.local(law.start)
-    if base.standard.cusp:
-        return fits
     fit, row = weights.nonzero()
     rows, weight, starts = place(problem.sample, law, row), weights[fit, row], np.flatnonzero(np.diff(fit, prepend=-1))
     basis, shape = np.eye(2) if law.basis is None else law.basis, layout(2)

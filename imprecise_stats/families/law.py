@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -123,6 +123,12 @@ def frame(family: Family, guess: Params, whitening: Floats | None = None) -> Law
     return TunedLaw(family, guess, whitening) if family.tuned else GenericLaw(family, guess)
 
 
+@lru_cache(16)
+def _analytic(kind: Callable[..., Analytic], *shapes: float) -> Analytic:
+    """A solver asks for the same shapes several times over, and their constants cost as much as a hundred rows."""
+    return kind(*shapes)
+
+
 class TunedLaw(Law):
     """`theta` is the free part of (μ/σ, 1/σ, log shapes), in which log-concave families have concave criteria."""
 
@@ -131,7 +137,7 @@ class TunedLaw(Law):
         tuned, self.family, self.axis, free = family.tuned, family, family.tuned.axis, family.free
         self._kind, self._drift = tuned.standard, tuned.drift
         self._shapes = [math.log(guess[name]) for name in tuned.shapes]
-        self._standard = self._kind(*self._shapes)
+        self._standard = _analytic(self._kind, *self._shapes)
         power = 1 if family.predictors else tuned.power
         sigma = guess[family.spread] ** power if family.spread else 1.0
         self.spread = sigma if self.axis is LINEAR else 1.0
@@ -170,7 +176,7 @@ class TunedLaw(Law):
 
     def local(self, theta: Floats, design: Floats | None = None) -> Local:
         full = self._full(theta)
-        standard = self._kind(*full[self._count + 1 :].tolist()) if self._varied else self._standard
+        standard = _analytic(self._kind, *full[self._count + 1 :].tolist()) if self._varied else self._standard
         eta = float(full[0]) if design is None else full[: self._count] @ design
         return Local(eta, float(full[self._count]), standard, self.axis, self._varied)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import ConvergenceError, NoEstimateError
-from ..estimation.batch import solve_many
+from ..estimation.batch import Batch, batch_solver
 from ..estimation.problem import Problem
 from ..estimation.solve import solve
 from ..families.law import Params
@@ -57,16 +57,19 @@ def bootstrap(problem: Problem, params: Params, count: int, rng: Any, n_jobs: in
     # The tasks and their seeds depend on the data alone, so that any `n_jobs` draws the same resamples.
     size = int(np.clip(10_000 // len(problem.sample), 1, 100))
     sizes = [min(size, count - at) for at in range(0, count, size)]
-    tasks = [(problem, params, *task) for task in zip(sizes, np.random.default_rng(rng).spawn(len(sizes)), strict=True)]
+    quick, seeds = batch_solver(problem, params, count), np.random.default_rng(rng).spawn(len(sizes))
+    tasks = [(problem, params, quick, *task) for task in zip(sizes, seeds, strict=True)]
     fits = [fit for batch in run_tasks(_resample, tasks, n_jobs, "bootstrap") for fit in batch if fit]
     return Bootstrap(pd.DataFrame(fits, columns=list(problem.family.free), dtype=float), count - len(fits))
 
 
-def _resample(problem: Problem, params: Params, size: int, rng: np.random.Generator) -> list[Params | None]:
+def _resample(
+    problem: Problem, params: Params, quick: Batch | None, size: int, rng: np.random.Generator
+) -> list[Params | None]:
     sample = problem.sample
     shares = np.full(len(sample), 1 / len(sample)) if sample.weight is None else sample.weight / sample.nobs
     counts: Floats = rng.multinomial(round(sample.nobs), shares, size).astype(float)
-    fits = solve_many(problem, params, counts)
+    fits: list[Params | None] = quick(counts) if quick else [None] * size
     for at, weight in enumerate(counts):
         if fits[at] is None:
             try:

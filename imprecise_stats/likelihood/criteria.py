@@ -90,8 +90,9 @@ class Robust(Extreme):
         if local.standard.cusp:
             return super().kinks(local, rows)
         # Divided by the width, a slack measures the way to the kink alike for wide and narrow rows.
-        width = rows.upper - rows.lower
-        return ((density(local, rows.lower, 2) - density(local, rows.upper, 2)) / (2 * width))[None], width
+        width, count = rows.upper - rows.lower, len(rows.lower)
+        both = density(local.take(np.arange(-count, count)), np.concatenate([rows.lower, rows.upper]), 2)
+        return ((both[:, :count] - both[:, count:]) / (2 * width))[None], width
 
     def _worst(self, local: Local, rows: Rows) -> tuple[Floats, Floats, Floats, Mask | None]:
         low, high = height(local, rows.lower), height(local, rows.upper)

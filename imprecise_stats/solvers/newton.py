@@ -74,7 +74,8 @@ def maximise(
         if rough:
             settled = size <= tolerance
         elif kinks:
-            settled = not smoothing and step.gain <= 10 * noise + 1e-14 * objective.nobs
+            # A step this short lands on its kinks but for rounding, so another pass would only confirm it.
+            settled = not smoothing and step.gain <= 10 * noise + (1e-11 if size < 1e-7 else 1e-14) * objective.nobs
         else:
             settled = step.gain <= noise or (
                 size <= tolerance and step.gain * size <= 1e-10 * objective.grain + 10 * noise

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import imprecise_stats as ims
-from imprecise_stats.estimation.batch import solve_many
+from imprecise_stats.estimation.batch import batch_solver
 from tests.fitting import intervals, trapezoids
 
 
@@ -23,17 +23,21 @@ def test_resamples_without_an_estimate_are_counted_at_any_n_jobs():
 
 
 @pytest.mark.parametrize(
-    ("family", "fixed"), [("norm", None), ("weibull_min", None), ("expon", None), ("lognorm", {"scale": 2})]
+    ("family", "fixed"),
+    [(name, None) for name in ("norm", "weibull_min", "expon", "gamma", "beta", "invgamma")]
+    + [("lognorm", {"scale": 2})],
 )
 def test_the_batch_gives_each_resamples_own_fit(family, fixed):
     lower, upper = intervals(family, 30)
     upper[:3], upper[3:6], upper[6] = np.inf, lower[3:6], lower[6] * (1 + 1e-9 * np.sign(lower[6]))
     data, counts = ims.Intervals(lower, upper), np.random.default_rng(0).multinomial(30, [1 / 30] * 30, 8).astype(float)
     result = ims.fit(data, family, method="censored", fixed=fixed)
-    for found, weights in zip(solve_many(result.problem, result.estimate.params, counts), counts, strict=True):
-        assert found == pytest.approx(
-            ims.fit(data.with_weights(weights), family, method="censored", fixed=fixed).dist.kwds, rel=1e-6
-        )
+    fits = batch_solver(result.problem, result.estimate.params, 1000)(counts)
+    # A resample that a batch leaves to the ordinary solver is None.
+    assert fits.count(None) <= 2
+    for found, weights in zip(fits, counts, strict=True):
+        own = ims.fit(data.with_weights(weights), family, method="censored", fixed=fixed)
+        assert found is None or found == pytest.approx(own.dist.kwds, rel=1e-6)
 
 
 def test_a_fuzzy_observation_is_resampled_whole():

@@ -75,7 +75,8 @@ def maximise(
             settled = size <= tolerance
         elif kinks:
             # A step this short lands on its kinks but for rounding, so another pass would only confirm it.
-            settled = not smoothing and step.gain <= 10 * noise + (1e-11 if size < 1e-7 else 1e-14) * objective.nobs
+            landed = size < 1e-7 and step.gain <= min(1e-11 * objective.nobs, 1e-7)
+            settled = not smoothing and (landed or step.gain <= 10 * noise + 1e-14 * objective.nobs)
         else:
             settled = step.gain <= noise or (
                 size <= tolerance and step.gain * size <= 1e-10 * objective.grain + 10 * noise

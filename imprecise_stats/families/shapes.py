@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
-from .links import Link, link_for
+from .links import Affine, Link, link_for
 
 _TRIALS = (1.0, 2.5, 0.4, 7.0, -0.3, 0.0, 0.1, -2.0, 0.8, 25.0, 150.0)
 _MOST_TRIALS = 256
+#: A whole number is never searched for by steps, and has to come back from its coordinate exactly.
+_WHOLE = Affine(0.0, 2.0**20)
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,8 @@ def shapes_of(law: Any) -> tuple[Shape, ...]:
     declared = {shape.name: shape for shape in getattr(law, "_shape_info", list)()}
     if all(name in declared for name in names):
         return tuple(
-            Shape(name, link_for(declared[name].endpoints, declared[name].inclusive), declared[name].integrality)
-            for name in names
+            Shape(info.name, _WHOLE if info.integrality else link_for(info.endpoints, info.inclusive), info.integrality)
+            for info in map(declared.__getitem__, names)
         )
     valid = _valid(law, [_TRIALS] * len(names))
     return tuple(

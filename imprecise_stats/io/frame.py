@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from ..arrays import Floats
-from ..data.cells import Texts, read_cells
+from ..data.cells import Texts, as_column, read_cells
 from ..data.grammar import Kind
 from ..data.notation import quoted
 from .sheet import Sheet
@@ -66,7 +66,9 @@ def _labels(texts: Texts) -> Any:
     """Text in which a blank is missing, and an accent is one character however it was typed."""
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         distinct = texts.dictionary_encode()
-        texts = pc.utf8_normalize(distinct.dictionary, "NFC").take(distinct.indices)
+        # Arrow's own normalisation, in some releases, takes accents apart and never joins them.
+        composed = [unicodedata.normalize("NFC", text) for text in distinct.dictionary.to_pylist()]
+        texts = as_column(composed).take(distinct.indices)
     return pd.array(pc.if_else(pc.equal(texts, ""), None, texts), dtype=pd.StringDtype("pyarrow", np.nan))
 
 

@@ -76,3 +76,11 @@ def test_redundant_parameters_are_refused_until_one_is_held():
         ims.fit(values, "loguniform", method="censored", fixed={"loc": 0})
     result = ims.fit(values, "loguniform", method="censored", fixed={"loc": 0, "scale": 1})
     assert result.params.to_numpy() == pytest.approx([1, 8], rel=1e-5)
+
+
+def test_a_whole_shape_stays_whole():
+    lower, upper = intervals("gamma", 60, params={"a": 7, "scale": 2})
+    result = ims.fit(ims.Intervals(lower, upper), "erlang", method="robust")
+    fits = {a: ims.fit(result.data, "gamma", method="robust", fixed={"a": a}).llf for a in range(1, 15)}
+    assert result.params["a"] == max(fits, key=fits.get)
+    assert result.loglik_bounds[1] > result.llf == pytest.approx(max(fits.values()))

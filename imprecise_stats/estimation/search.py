@@ -132,7 +132,7 @@ class _Hill:
             if value > found.value + 100 * margin:
                 theta = farther
             elif value > found.value - margin:
-                raise refusal(self.problem, self.objective, farther, theta)
+                raise refusal(self.problem, self.objective, self.feasible(farther), theta)
             elif found.status == "maximum":
                 theta = self._along_creases(theta)
                 if self.height(theta) < found.value + margin:

@@ -92,11 +92,11 @@ class ScipyStandard(Standard):
         return not getattr(type(self.law), hook).__qualname__.startswith("rv_continuous.")
 
     def _call(self, hook: str, z: Floats) -> Floats:
-        # A search tries wild shapes, at which SciPy's special functions warn or overflow; such a point just loses.
+        # A search tries wild shapes, at which SciPy's functions warn, overflow or never end; such a point just loses.
         with warnings.catch_warnings(action="ignore"):
             try:
                 return np.asarray(getattr(self.law, hook)(z, *self._arguments) + np.zeros_like(z), float)
-            except OverflowError:
+            except (OverflowError, RecursionError):
                 return np.full_like(z, np.nan)
 
     def _inside(self, function: Callable[[Floats], Floats], z: Floats, below: float, above: float) -> Floats:

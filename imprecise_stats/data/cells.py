@@ -16,6 +16,7 @@ Texts = Any  # An Arrow array of `large_string` without nulls.
 
 LONGEST_CELL = 1000
 _SAMPLE = 20_000
+_BLOCK = 2**16
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _TWO_NUMBERS = (Kind.RANGE, Kind.RANGE_BELOW, Kind.PLUS_MINUS)
 
@@ -119,9 +120,15 @@ class _Source:
 
     def numbers(self, places: list[Number], shape: Indices, rows: Indices, kind: NDArray[np.int8]) -> Floats:
         """One number from each of `rows`, found by its shape's entry in `places`. Faults are marked in `kind`."""
-        if not len(rows):
-            return np.empty(0)
-        start, stop, sign, power, _, grouped, scientific = np.array(places).T
+        table, values = np.array(places).T.copy(), np.empty(len(rows))
+        # Blocks reuse their temporary memory, where whole columns would wait for fresh pages.
+        for at in range(0, len(rows), _BLOCK):
+            some = slice(at, at + _BLOCK)
+            values[some] = self._block(table, shape[some], rows[some], kind)
+        return values
+
+    def _block(self, places: Indices, shape: Indices, rows: Indices, kind: NDArray[np.int8]) -> Floats:
+        start, stop, sign, power, _, grouped, scientific = places
         # Every other string of this array is a number, and the text between two numbers is a null: nothing is copied.
         cuts, first = np.empty(2 * len(rows), np.int64), self.offsets.take(rows)
         np.add(first, start.take(shape), out=cuts[::2])
@@ -139,7 +146,7 @@ class _Source:
         if grouped.any():
             # Nobody writes five hundred as 0,500.
             kind[rows[(grouped > 0).take(shape) & (values < 1000)]] = Kind.OTHER_MARK
-        for scale in set(power.tolist()) - {0}:
+        for scale in np.unique(power[power > 0]).tolist():
             # Read as 1.1e3, 1.1k is exactly 1100, which 1.1 × 1000 is not.
             at = np.flatnonzero((power == scale).take(shape))
             kind[rows[at[scientific[shape[at]] > 0]]] = Kind.UNREADABLE

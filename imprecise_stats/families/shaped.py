@@ -19,7 +19,7 @@ class Student(Analytic):
     def __init__(self, log_df: float) -> None:
         super().__init__(log_df)
         self.df = math.exp(log_df)
-        self.deviation = 1 + 1 / self.df
+        self.deviation, self.smooth_over = 1 + 1 / self.df, min(0.4 * math.sqrt(self.df), 1.2)
         half, whole = _stirling(self.df / 2 + 0.5), _stirling(self.df / 2)
         ratio, bend = self.df / (self.df + 1), self.df / 2 * math.log1p(1 / self.df)
         # The log of the normalising constant and its derivatives, arranged so that nothing cancels at large df.
@@ -67,6 +67,7 @@ class LogGamma(Analytic):
     def __init__(self, log_a: float) -> None:
         super().__init__(log_a)
         self.a = math.exp(log_a)
+        self.smooth_over = 1.2 / math.sqrt(1 + self.a)
         error = _stirling(self.a)
         self._constant = ((log_a - math.log(2 * math.pi)) / 2 - error[0], 0.5 - error[1], -error[2])
         self.mean = -self._constant[1] / self.a
@@ -114,6 +115,7 @@ class LogitBeta(Analytic):
         self.a, self.b = math.exp(log_a), math.exp(log_b)
         self.unimodal = max(self.a, self.b) >= 1
         self.shape_unit = 1 / math.sqrt(1 + min(self.a, self.b))
+        self.smooth_over = 1.2 * self.shape_unit
         self._constant = -special.betaln(self.a, self.b)
 
     @classmethod

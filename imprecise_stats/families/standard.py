@@ -78,6 +78,8 @@ class Analytic(Standard):
     deviation = 1.0
     #: A change in the logarithm of a shape that alters the law materially.
     shape_unit = 1.0
+    #: For a law with shapes, a width of z over which eight Gauss nodes follow the density's bends to rounding.
+    smooth_over = 0.0
     #: Whether a stationary point of a weighted fit to exact values is that fit's global maximum.
     regular: ClassVar[bool] = True
     #: A spread this many e-folds from the guess has run off to 0 or infinity.

@@ -68,6 +68,18 @@ def mixture(jet: Floats, log_mass: Floats, starts: Indices) -> Floats:
     return mixed
 
 
+def integral(jet: Floats, weights: Floats) -> Floats:
+    """The jet of log Σ weight · exp(value) over the nodes of a rule, which are the middle axis of `jet`."""
+    shape, top = layout_of(jet), np.nan_to_num(jet[0].max(axis=0), neginf=0, posinf=0)
+    share = np.exp(jet[0] - top) * weights[:, None]
+    whole, mixed = share.sum(axis=0), np.empty((len(jet), jet.shape[2]))
+    share /= whole
+    mixed[0], mixed[1:] = top + np.log(whole), np.einsum("knm,nm->km", jet[1:], share)
+    for row, (left, right) in enumerate(zip(shape.left, shape.right, strict=True), 1 + shape.size):
+        mixed[row] += np.einsum("nm,nm,nm->m", jet[left], jet[right], share) - mixed[left] * mixed[right]
+    return mixed
+
+
 def differences(function: Callable[[Floats], Any], steps: Floats, centre: Floats | None = None) -> Floats:
     """The jet of `function`, which maps a displacement to one value or many, by central differences."""
     shape, moves = layout(len(steps)), np.diag(steps)

@@ -1,7 +1,8 @@
 """The log probability of intervals, with derivatives.
 
 Most intervals take a plain difference of distribution functions. Those for which it would lose digits take a
-difference of log tails, or, when that too would cancel, a quadrature of the density.
+difference of log tails, or, when that too would cancel, a quadrature of the density. Short intervals take the
+quadrature too where it is the quicker.
 """
 
 from collections.abc import Callable
@@ -13,11 +14,12 @@ from ..arrays import Floats, Indices
 from ..families.law import Local, NumericalLocal
 from ..families.standard import Analytic
 from .density import density, numerically
-from .jets import STEP, differences, layout, mixture, subtract_outer
+from .jets import STEP, differences, integral, layout, subtract_outer
 from .rows import Rows
 from .sample import gauss
 
 _NARROW = gauss(8)
+_MANY = 400
 _NONE = np.empty(0, np.intp)
 
 
@@ -56,6 +58,31 @@ def _tail(local: Local, t: Floats, below: bool, order: int) -> Floats:
 
 
 def _between(local: Local, rows: Rows, at: Indices | slice, order: int) -> Floats:
+    if not local.shapes or len(places := np.arange(len(rows.lower))[at]) < _MANY:
+        return _by_difference(local, rows, at, order)
+    # Each free shape takes several calls of a slow special function, so quadrature is quicker wherever it is exact.
+    standard, (low, high) = local.standard, (local.z(end[at]) for end in (rows.lower, rows.upper))
+    assert isinstance(standard, Analytic)
+    steepest = np.maximum(np.abs(standard.slopes(low)[0]), np.abs(standard.slopes(high)[0]))
+    short = (high - low < standard.smooth_over) & ((high - low) * steepest < 4)
+    jet = np.empty((layout(2 + local.shapes if order else 0).rows, len(places)))
+    for route, some in [(_by_quadrature, np.flatnonzero(short)), (_by_difference, np.flatnonzero(~short))]:
+        if len(some):
+            jet[:, some] = route(local.take(some), rows, places[some], order)
+    return jet
+
+
+def _by_quadrature(local: Local, rows: Rows, at: Indices, order: int) -> Floats:
+    width = rows.width(at)
+    nodes = (rows.lower[at] + width * _NARROW.nodes[:, None]).ravel()
+    parts = density(local.take(np.tile(np.arange(len(at)), 8)), nodes, order)
+    parts[0] -= local.axis.log_jacobian(nodes)
+    jet = integral(parts.reshape(len(parts), 8, -1), _NARROW.weights)
+    jet[0] += np.log(width)
+    return jet
+
+
+def _by_difference(local: Local, rows: Rows, at: Indices | slice, order: int) -> Floats:
     lower, upper = rows.lower[at], rows.upper[at]
     low, high = local.z(lower), local.z(upper)
     value, narrow = _log_between(local, low, high)
@@ -65,11 +92,9 @@ def _between(local: Local, rows: Rows, at: Indices | slice, order: int) -> Float
     else:
         jet = value[None]
     if len(narrow):
-        width = rows.width(narrow if isinstance(at, slice) else at[narrow])
-        nodes = (lower[narrow, None] + width[:, None] * _NARROW.nodes).ravel()
-        parts = density(local.take(np.repeat(narrow, 8)), nodes, order)
-        parts[0] -= local.axis.log_jacobian(nodes)
-        jet[:, narrow] = mixture(parts, np.log(np.outer(width, _NARROW.weights)).ravel(), np.arange(0, len(nodes), 8))
+        jet[:, narrow] = _by_quadrature(
+            local.take(narrow), rows, narrow if isinstance(at, slice) else at[narrow], order
+        )
     return jet
 
 

@@ -169,3 +169,13 @@ def test_an_outlier_that_the_subsample_misses(family, method):
 def test_a_level_stretch_of_a_censored_fit_gives_its_middle():
     data = ims.Intervals([-2, 1, 2, 8], [-1.9, 1.2, 2.01, 9])
     assert ims.fit(data, "laplace", method="censored").params["loc"] == pytest.approx((1.2 + 2) / 2, abs=1e-5)
+
+
+@pytest.mark.parametrize("family", ["gamma", "beta", "t"])
+def test_many_rows_by_quadrature_give_the_fit_of_scipys_probabilities(family):
+    lower, upper = intervals(family, 1000)
+    result = ims.fit(ims.Intervals(lower, upper), family, method="censored")
+    assert result.llf == pytest.approx(terms(family, "censored", dict(result.params), lower, upper).sum(), abs=1e-7)
+    value, params = search(lambda trial: terms(family, "censored", trial, lower, upper).sum(), result.params)
+    assert value <= result.llf + 1e-7
+    assert dict(result.params) == pytest.approx(params, rel=1e-4)

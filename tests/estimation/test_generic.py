@@ -78,7 +78,7 @@ def test_redundant_parameters_are_refused_until_one_is_held():
     assert result.params.to_numpy() == pytest.approx([1, 8], rel=1e-5)
 
 
-def test_a_whole_shape_stays_whole():
+def test_erlang_is_the_best_gamma_of_whole_shape():
     lower, upper = intervals("gamma", 60, params={"a": 7, "scale": 2})
     result = ims.fit(ims.Intervals(lower, upper), "erlang", method="robust")
     fits = {a: ims.fit(result.data, "gamma", method="robust", fixed={"a": a}).llf for a in range(1, 15)}

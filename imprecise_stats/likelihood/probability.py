@@ -66,7 +66,9 @@ def _between(local: Local, rows: Rows, at: Indices | slice, order: int) -> Float
     steepest = np.maximum(np.abs(standard.slopes(low)[0]), np.abs(standard.slopes(high)[0]))
     short = (high - low < standard.smooth_over) & ((high - low) * steepest < 4)
     jet = np.empty((layout(2 + local.shapes if order else 0).rows, len(places)))
-    for route, some in [(_by_quadrature, np.flatnonzero(short)), (_by_difference, np.flatnonzero(~short))]:
+    # A thousand rows have as many nodes as a block has rows, and so stay in the cache too.
+    runs = np.array_split(np.flatnonzero(short), np.count_nonzero(short) // 1000 + 1)
+    for route, some in [*((_by_quadrature, run) for run in runs), (_by_difference, np.flatnonzero(~short))]:
         if len(some):
             jet[:, some] = route(local.take(some), rows, places[some], order)
     return jet

@@ -101,7 +101,8 @@ def _minimax(cuts: Floats, root: Floats, start: Floats, width: Floats, scale: Fl
 
     rows, d = start.shape
     share, squares, top = cp.Variable(rows * d), cp.Variable(rows * d), cp.Variable(rows)
-    z = sparse.block_diag(root.T * width[:, None] / scale[..., None]) @ share + (start @ root / scale).ravel()
+    blocks, places = root.T * width[:, None] / scale[..., None], np.arange(len(width) + 1)
+    z = sparse.bsr_array((blocks, places[:-1], places)).tocsr() @ share + (start @ root / scale).ravel()
     sums = sparse.kron(sparse.eye_array(rows), np.ones((1, d)), format="csr")
     below_top = [sums.multiply(weights.ravel()) @ squares <= top for weights in cuts]
     problem = cp.Problem(cp.Minimize(np.ones(rows) @ top), [share >= 0, share <= 1, z**2 <= squares, *below_top])

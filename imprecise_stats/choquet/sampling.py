@@ -23,7 +23,7 @@ class Sampler:
         for step in lattice.upward():
             powers[:, step.sets] = (_TO_POWERS @ step.above.reshape(-1, NODES).T).reshape(NODES, -1, self._count)
         self._powers = powers.reshape(NODES, -1)
-        self._at_start = np.polyval(powers, -1.0)
+        self._at_start: Floats = np.asarray(np.polyval(powers, -1.0))
 
     def draw(self, size: int, rng: np.random.Generator) -> Floats:
         """An array of shape (size, d)."""

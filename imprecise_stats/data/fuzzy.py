@@ -128,7 +128,7 @@ class FuzzyIntervals(ImpreciseData):
                 np.where(side >= ends[:, 1:], 1, np.fmax((side - ends[:, :-1]) / np.diff(ends), 0))
                 for side, ends in [(at, self._lower), (-at, -self._upper)]
             ]
-        return np.where(np.isnan(at[..., 0]), np.nan, np.minimum(*sides) @ np.diff(self._levels))
+        return np.asarray(np.where(np.isnan(at[..., 0]), np.nan, np.minimum(*sides) @ np.diff(self._levels)))
 
     def to_evidential(self, cuts: int) -> EvidentialIntervals:
         """The cuts at the levels j / `cuts`, each with mass 1 / `cuts`: equation (22) of Guillaume and Dubois."""

@@ -121,7 +121,7 @@ class Lines:
 
     @cached_property
     def _whitened(self) -> Floats:
-        return self.design @ self.factor.whitening.T
+        return np.asarray(self.design @ self.factor.whitening.T)
 
     @cached_property
     def _unit(self) -> float:

@@ -49,8 +49,9 @@ def _spans(problem: Problem, column: Floats) -> bool:
 
 
 def _offset(problem: Problem) -> Floats:
-    family = problem.family
-    return np.asarray(problem.sample.design @ np.array([family.fixed.get(name, 0.0) for name in family.predictors]))
+    family, design = problem.family, problem.sample.design
+    assert design is not None
+    return np.asarray(design @ np.array([family.fixed.get(name, 0.0) for name in family.predictors]))
 
 
 def _held(problem: Problem) -> dict[str, float]:

@@ -96,4 +96,4 @@ class Survey:
 
 def _spacing(z: Floats) -> Floats:
     padded = np.concatenate([z[:1], z, z[-1:]])
-    return (padded[2:] - padded[:-2]) / 2
+    return np.asarray((padded[2:] - padded[:-2]) / 2)

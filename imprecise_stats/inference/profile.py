@@ -62,7 +62,7 @@ class Summit:
         if self.covariance.reason is None and not self.objective.criterion.linear:
             return self.covariance.matrix
         sizes, axes = np.linalg.eigh(self.expansion.curvature)
-        return 2 * np.linalg.pinv(self.outer + (axes * np.abs(sizes)) @ axes.T, hermitian=True)
+        return np.asarray(2 * np.linalg.pinv(self.outer + (axes * np.abs(sizes)) @ axes.T, hermitian=True))
 
 
 class Spring:

@@ -61,7 +61,7 @@ def mixture(jet: Floats, log_mass: Floats, starts: Indices) -> Floats:
     parts[shape.second] += jet[shape.left] * jet[shape.right]
     # A part with no probability has no derivatives either.
     parts[:, share == 0] = 0
-    mixed = np.add.reduceat(parts * share, starts, axis=1)
+    mixed: Floats = np.add.reduceat(parts * share, starts, axis=1)
     mixed[1:] /= mixed[0]
     mixed[0] = top + np.log(mixed[0])
     subtract_outer(mixed)

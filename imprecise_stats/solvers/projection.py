@@ -29,7 +29,7 @@ def project(balances: Balances, target: Floats, measured: Mask, inside: Floats) 
         step = solve(goal - system @ found)
         found += step
         if np.abs(step[:n][measured]).max(initial=0) <= 1e-10 and np.abs(matrix @ found[:n]).max() <= 1e-10:
-            return inside + found[:n] * balances.unit
+            return np.asarray(inside + found[:n] * balances.unit)
     raise ConvergenceError(
         "Least squares did not converge. Ranges of very different widths can cause this; "
         "make the narrowest exact, or the widest open."

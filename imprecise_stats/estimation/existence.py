@@ -10,8 +10,9 @@ from ..data.base import show_interval
 from ..errors import NoEstimateError, name_rows
 from ..families.axes import LINEAR, LOG
 from ..families.family import Family
+from ..families.frame import frame
 from ..families.generic import ScipyStandard
-from ..families.law import Params, frame
+from ..families.law import Params
 from ..families.redundancy import redundant
 from ..families.shapes import trial_shapes
 from ..likelihood.density import height

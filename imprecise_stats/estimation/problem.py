@@ -12,7 +12,8 @@ import numpy as np
 from ..arrays import Indices, Mask
 from ..families.axes import LINEAR
 from ..families.family import Family
-from ..families.law import Law, Params, frame
+from ..families.frame import frame
+from ..families.law import Law, Params
 from ..families.location_scale import Normal
 from ..likelihood.criteria import Criterion
 from ..likelihood.levels import GAUSS, refine

@@ -12,7 +12,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import ConvergenceError, NoEstimateError
-from ..families.law import GenericLaw, Params
+from ..families.generic_law import GenericLaw
+from ..families.law import Params
 from ..families.links import Segment
 from ..families.shapes import shapes_of
 from ..likelihood.criteria import RobustAtEnds

@@ -7,7 +7,8 @@ import numpy as np
 from ..arrays import Floats
 from ..families.axes import LINEAR
 from ..families.generic import ScipyStandard
-from ..families.law import GenericLaw, Params
+from ..families.generic_law import GenericLaw
+from ..families.law import Params
 from ..families.shapes import trial_shapes
 from ..likelihood.levels import INSIDE
 from ..likelihood.sample import Sample

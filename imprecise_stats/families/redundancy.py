@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats
 from .family import Family
-from .law import GenericLaw
+from .generic_law import GenericLaw
 from .shapes import shapes_of, trial_shapes
 
 _LEVELS = np.linspace(0.04, 0.96, 24)

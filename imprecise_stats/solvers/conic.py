@@ -85,7 +85,8 @@ def fit(
 
     # Clarabel's tolerances are absolute, so it is given the departure from least squares, on orthonormal columns.
     q, r = np.linalg.qr(design * np.sqrt(share)[:, None])
-    known, middle = np.isfinite([lower, upper]), np.nan_to_num(np.array([lower, upper]), posinf=0, neginf=0)
+    bounds = np.array([lower, upper])
+    known, middle = np.isfinite(bounds), np.nan_to_num(bounds, posinf=0, neginf=0)
     middle = middle.sum(0) / known.sum(0).clip(1)
     columns, guess = q / np.sqrt(share)[:, None], np.linalg.solve(r, (np.sqrt(share) * middle) @ q)
     lower, upper = lower - design @ guess, upper - design @ guess

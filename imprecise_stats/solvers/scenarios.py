@@ -10,7 +10,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..families.law import GenericLaw, Law
+from ..families.generic_law import GenericLaw
+from ..families.law import Law
 from ..likelihood.density import EDGE, density
 from ..likelihood.jets import scores, total
 from ..likelihood.rows import Rows

@@ -1,4 +1,4 @@
-"""The exceptions, and the wording of rows in their messages."""
+"""The exceptions, and the wording that their messages share."""
 
 from collections.abc import Collection
 from itertools import islice
@@ -31,6 +31,11 @@ class NoEstimateError(ValueError):
 
 class ConvergenceError(RuntimeError):
     """A solver stopped short of a maximum. No unconverged number is ever returned."""
+
+
+def check_choice(name: str, value: object, *choices: str | None) -> None:
+    if value not in choices:
+        raise ValueError(f"`{name}` is {value!r}; choose one of {', '.join(map(repr, choices))}.")
 
 
 def name_rows(rows: Collection[int], most: int = 5) -> str:

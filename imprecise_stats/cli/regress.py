@@ -7,7 +7,6 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -22,9 +21,10 @@ from ..models.regression import ImpreciseRegression
 from ..models.response import check_known, observations
 from ..results.lines import ConsistentModels
 from ..results.regression import RegressionResults, coefficient_notes
-from ..results.summaries import ASSUMPTIONS, describe_rows, notes
+from ..results.summaries import ASSUMPTIONS, notes
 from .arguments import METHODS, PROGRAM, file_options
 from .output import print_json, print_table, say
+from .source import account_of
 from .tables import Row, Table, figures
 from .wording import naming_lines, printable, with_flags, with_lines
 
@@ -119,10 +119,7 @@ def _naming_cells(lines: Any, reading: Reading) -> Iterator[None]:
 
 
 def _account(args: Namespace, model: ImpreciseRegression, data: ImpreciseData, reading: Reading) -> list[str]:
-    counted = f" in {len(data):,} rows" if data.weighted else ""
-    source = f"{model.endog_names}{counted} from {Path(args.file).name}"
-    account = [f"Read {data.nobs:,.10g} observations of {source}: {describe_rows(data)}."]
-    account += [with_flags(line, vars(args)) for line in str(reading).splitlines()]
+    account = account_of(data, model.endog_names, reading, args)
     for words, end in zip(("at least", "at most"), args.clip or (), strict=False):
         account += [] if end is None else [f"Every value is taken to be {words} {end:.10g}."]
     for name, column in model.covariates.variables().select_dtypes("category").items():
@@ -196,7 +193,7 @@ def _notes(model: ImpreciseRegression, fits: list[Fit]) -> list[str]:
     methods = [fit.method for fit in fits if fit.result]
     found = [f"No {fit.method} estimate. {fit.reason}" for fit in fits if not fit.result]
     found += [f"{fit.method.capitalize()}: {note}" for fit in fits for note in fit.notes]
-    if held := ", ".join(f"{name}={value:g}" for name, value in model.family.fixed.items()):
+    if held := model.family.held:
         found.append(f"Held: {held}.")
     found += [*coefficient_notes(model), *(ASSUMPTIONS[method] for method in methods)]
     if others := " and ".join(method for method in methods if method != "censored"):

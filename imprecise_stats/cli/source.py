@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..data.base import ImpreciseData
 from ..data.intervals import Intervals
+from ..io.reading import Reading
 from ..io.sheet import count_named, find_column
 from ..io.table import read_table
 from ..results.summaries import describe_rows
@@ -31,6 +32,13 @@ class Source:
     facts: dict[str, Any]
 
 
+def account_of(data: ImpreciseData, label: str, reading: Reading, args: Namespace) -> list[str]:
+    """What was read, and how the file was taken."""
+    source = f"{label}{f' in {len(data):,} rows' if data.weighted else ''} from {Path(args.file).name}"
+    first = f"Read {data.nobs:,.10g} observations of {source}: {describe_rows(data)}."
+    return [printable(first), *(printable(with_flags(line, vars(args))) for line in str(reading).splitlines())]
+
+
 def read_source(args: Namespace) -> Source:
     table = read_table(args.file, **{name: getattr(args, name) for name in _OPTIONS}, **file_options(args))
     (data, others), reading = table, table.reading
@@ -41,11 +49,7 @@ def read_source(args: Namespace) -> Source:
     groups = others[list(dict.fromkeys(find_column(others.columns, name) for name in args.by))]
     label = printable(", ".join(reading.columns[: len(args.fuzzy) if args.fuzzy else 2 if args.lower else 1]))
     origin = printable(Path(args.file).name)
-    counted = f" in {len(data):,} rows" if data.weighted else ""
-    account = [
-        f"Read {data.nobs:,.10g} observations of {label}{counted} from {origin}: {describe_rows(data)}.",
-        *(printable(with_flags(line, vars(args))) for line in str(reading).splitlines()),
-    ]
+    account = account_of(data, label, reading, args)
     kinds = data.kinds() if isinstance(data, Intervals) else {"fuzzy": data.nobs}
     if args.clip:
         with naming_lines(others.index):

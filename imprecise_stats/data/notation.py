@@ -12,6 +12,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Mask, as_floats
+from ..errors import check_choice
 from .cells import LONGEST_CELL, Cells, Texts, as_column, read_cells
 from .grammar import OTHER_MARK, Kind
 
@@ -101,11 +102,6 @@ def refuse(cells: Cells, wrong: Mask, decimal: str, name: Callable[[int], str]) 
 def quoted(text: str, most: int = 40) -> str:
     """A user's text for a message: short, and with control characters spelled out."""
     return repr(text if len(text) <= most else text[:most] + "…") if text else "a blank cell"
-
-
-def check_choice(name: str, value: object, *choices: str | None) -> None:
-    if value not in choices:
-        raise ValueError(f"`{name}` is {value!r}; choose one of {', '.join(map(repr, choices))}.")
 
 
 def _with_limits(cells: Cells, limits: Floats) -> Cells:

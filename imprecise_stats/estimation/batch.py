@@ -13,14 +13,17 @@ from ..likelihood.rows import place
 from .interpolation import Interpolant
 from .problem import Problem
 
+MOST_ROWS = 5000
 #: Gives the estimate for each row of weights that it can, and None for the others.
 Batch = Callable[[Floats], list[Params | None]]
 
 
 def batch_solver(problem: Problem, params: Params, count: int) -> Batch | None:
     """The quickest way, if there is one, to `count` reweightings of a problem whose estimate is `params`."""
-    tuned = problem.family.tuned
-    if problem.method == "censored" and problem.concave and problem.factor is None and len(problem.sample) <= 5000:
+    sample, tuned = problem.sample, problem.family.tuned
+    if problem.method != "censored" or not sample.plain or sample.design is not None or len(sample) > MOST_ROWS:
+        return None
+    if problem.concave:
         return None if tuned and tuned.standard.cusp else partial(solve_many, problem, params)
     # The table costs as much as some 50 fits.
     interpolant = Interpolant.of(problem, params) if count >= 100 else None

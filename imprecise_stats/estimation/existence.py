@@ -18,7 +18,6 @@ from ..families.shapes import trial_shapes
 from ..likelihood.density import height
 from ..likelihood.rows import place_ends
 from .design import check_separation
-from .lines import check_spread
 from .problem import Problem
 
 _CLIP = "Use `clip` to apply limits that the values are known to respect, or the censored method."
@@ -47,7 +46,10 @@ def check(problem: Problem) -> dict[int, Indices]:
             below = (ends[0] <= low) & (problem.method == "censored" or low == -math.inf)
             above = (ends[1] >= high) & (problem.method == "censored" or low == -math.inf)
             check_separation(sample, family, problem.factor, (below, above))
-        check_spread(problem)
+        from .lines import admits_line  # It loads sparse matrices, which no distribution fit needs.
+
+        if problem.method != "robust" and family.spread in family.free and admits_line(problem):
+            raise shared_line(problem)
         return at_edge
     if not family.tuned and (names := redundant(family)):
         raise NoEstimateError(
@@ -94,6 +96,13 @@ def collapse(problem: Problem, common: tuple[float, float]) -> NoEstimateError:
         f"{cause}, so the {problem.method} fit only improves as its spread shrinks to 0 there. "
         f"Hold the spread with `fixed`, {remedy}.",
         common=common,
+    )
+
+
+def shared_line(problem: Problem) -> NoEstimateError:
+    return NoEstimateError(
+        f"A line passes through every interval, so the {problem.method} fit only improves as sigma shrinks to 0. "
+        "See `consistent_models()` for all such lines; or hold sigma with `fixed`, or use the robust method."
     )
 
 

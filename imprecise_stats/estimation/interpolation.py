@@ -1,4 +1,4 @@
-"""Many reweightings of a censored problem with two free parameters, from one table of its terms.
+"""Many reweightings of a censored fit to plain intervals with two free parameters, from one table of its terms.
 
 Each row's term is interpolated by Chebyshev polynomials on a box a few standard errors wide. Any weighted sum of the
 terms is then a polynomial, whose maximum takes no further call of the family's costly functions.
@@ -25,7 +25,6 @@ _FROM_VALUES = np.linalg.inv(chebyshev.chebvander(_NODES, _COUNT - 1))
 _DERIVATIVES = np.array([np.pad(chebyshev.chebder(np.eye(_COUNT), k), [(0, k), (0, 0)]) for k in range(3)])
 #: Last coefficients this small leave an error of about a millionth of a standard error.
 _TOLERANCE = 1e-8
-_MOST_ROWS = 5000
 
 
 @dataclass(frozen=True)
@@ -41,10 +40,8 @@ class Interpolant:
     @classmethod
     @np.errstate(all="ignore")
     def of(cls, problem: Problem, params: Params) -> Self | None:
-        """Round the estimate `params`; None for another kind of problem, or one that is not smooth enough."""
-        sample = problem.sample
-        suited = problem.method == "censored" and sample.plain and sample.design is None
-        if not suited or len(problem.family.free) != 2 or len(sample) > _MOST_ROWS:
+        """Round the estimate `params`; None unless two parameters are free and the terms are smooth enough."""
+        if len(problem.family.free) != 2:
             return None
         objective = problem.objective(params)
         law, curvature = objective.law, objective.expand(objective.law.start).curvature
@@ -55,7 +52,7 @@ class Interpolant:
             box = cls(law.links, problem.family.fixed, law.coordinates(law.start), width * errors, np.empty(0))
             values = np.array([[_terms(problem, box.params(np.array([x, y]))) for y in _NODES] for x in _NODES])
             series = _FROM_VALUES @ values.transpose(2, 0, 1) @ _FROM_VALUES.T
-            if _error(np.tensordot(sample.piece_weights(), series, 1)) < _TOLERANCE / 10:
+            if _error(np.tensordot(problem.sample.piece_weights(), series, 1)) < _TOLERANCE / 10:
                 return replace(box, series=series)
         return None
 

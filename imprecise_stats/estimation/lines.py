@@ -132,11 +132,9 @@ class Lines:
         return max(narrowest, 1e-4 * size) if narrowest < np.inf else 1.0
 
 
-def check_spread(problem: Problem) -> None:
-    """Refuse an optimistic or censored fit that has a free sigma and a line through all its innermost intervals."""
+def admits_line(problem: Problem) -> bool:
+    """Whether a line passes through all the innermost intervals."""
     sample, family = problem.sample, problem.family
-    if problem.method == "robust" or family.spread not in family.free:
-        return
     assert sample.design is not None
     # A line through all the rows passes through a few of them, and the few nearly always rule it out.
     count = len(sample.lower)
@@ -144,11 +142,8 @@ def check_spread(problem: Problem) -> None:
         design = sample.design[pieces if sample.owner is None else sample.owner[pieces]]
         lines = Lines(problem.on(Sample(problem.narrowest[0][pieces], problem.narrowest[1][pieces], design=design)))
         if lines.scattered() or lines.through_all() is None:
-            return
-    raise NoEstimateError(
-        f"A line passes through every interval, so the {problem.method} fit only improves as sigma shrinks to 0. "
-        "See `consistent_models()` for all such lines; or hold sigma with `fixed`, or use the robust method."
-    )
+            return False
+    return True
 
 
 def _distinct(rows: Floats, limited: bool) -> tuple[Indices, Indices]:

@@ -86,12 +86,15 @@ class Problem:
         """
         family, design, law = self.family, self.sample.design, self.law(first)
         moves = {name: link.coordinate(second[name]) - link.coordinate(first[name]) for name, link in law.links.items()}
-        size = abs(law.offset) / law.spread
         if design is not None:
             shift = design @ [moves.pop(name, 0.0) for name in family.predictors]
             moves[family.predictors[0]] = math.sqrt(np.average(shift**2, weights=self.sample.weight))
-            size = float(np.abs(design).max(0) @ np.abs([first[name] for name in family.predictors])) / law.spread
-        return max(max(map(abs, moves.values())) - rounded * 4e-16 * size, 0.0)
+        largest = max(map(abs, moves.values()))
+        if not rounded:
+            return largest
+        coefficients = np.abs([first[name] for name in family.predictors])
+        size = abs(law.offset) if design is None else float(np.abs(design).max(0) @ coefficients)
+        return max(largest - 4e-16 * (size / law.spread), 0.0)
 
     def discretised(self, params: Params, tolerance: float) -> Problem:
         """With cuts in place of the bands of fuzzy intervals, each erring at `params` by no more than `tolerance`."""

@@ -6,7 +6,7 @@ from ..arrays import Floats
 from ..errors import ConvergenceError, NoEstimateError
 from ..families.law import Law
 from ..likelihood.objective import Objective
-from .existence import collapse, shared
+from .existence import collapse, shared, shared_line
 from .problem import Estimate, Problem
 
 Outcome = Estimate | NoEstimateError | ConvergenceError
@@ -36,10 +36,7 @@ def refusal(problem: Problem, objective: Objective, theta: Floats, origin: Float
     if family.predictors and family.spread in family.free and _passes_through(objective, theta):
         if problem.method == "robust":
             return NoEstimateError("The responses are exact and lie on one line, so sigma is 0. Hold it with `fixed`.")
-        return NoEstimateError(
-            f"A line passes through every interval, so the {problem.method} fit only improves as sigma shrinks to 0. "
-            "See `consistent_models()` for all such lines; or hold sigma with `fixed`, or use the robust method."
-        )
+        return shared_line(problem)
     if not family.predictors and (common := shared(problem)):
         return collapse(problem, common)
     moves = _moves(law, origin, theta)

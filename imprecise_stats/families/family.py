@@ -91,6 +91,11 @@ class Family:
         return tuple(name for name in self.names if name not in self.fixed)
 
     @property
+    def held(self) -> str:
+        """The held parameters in words, such as "df=4, loc=0"."""
+        return ", ".join(f"{name}={value:g}" for name, value in self.fixed.items())
+
+    @property
     def scipy(self) -> Any:
         return self.source or _scipy_family(self.name)
 

@@ -1,6 +1,7 @@
 """The covariance of an estimate, in working coordinates."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -24,14 +25,17 @@ class Covariance(NamedTuple):
     reason: str | None = None
 
 
-def covariance(objective: Objective, theta: Floats) -> Covariance:
-    """The inverse information of a censored fit, and the sandwich for the other two criteria."""
+def covariance(objective: Objective, theta: Floats, outer: Callable[[], Floats]) -> Covariance:
+    """The inverse information of a censored fit, and the sandwich for the other two criteria.
+
+    `outer` gives the outer product of the scores at `theta`, which only a sandwich needs.
+    """
     here, missing = objective.expand(theta, 4 * objective.nearby), np.full((len(theta),) * 2, np.nan)
     kinks = here.kinks() if here.kinks else None
     if not objective.criterion.linear and not kinks:
         bread, meat = here.curvature, None
     else:
-        meat = objective.outer(theta)
+        meat = outer()
         # A likelihood with cusps has no second derivative to estimate its information by.
         bread = sensitivity(here, kinks, meat, objective.nobs) if objective.criterion.linear else meat
         if kinks and objective.criterion.linear and pinned(kinks, objective.nobs).any():

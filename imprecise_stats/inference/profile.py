@@ -54,7 +54,7 @@ class Summit:
 
     @cached_property
     def covariance(self) -> Covariance:
-        return covariance(self.objective, self.theta)
+        return covariance(self.objective, self.theta, lambda: self.outer)
 
     @cached_property
     def scatter(self) -> Floats:

@@ -30,11 +30,8 @@ class Quantity:
 
     def expand(self, theta: Floats) -> tuple[float, Floats, Floats]:
         """The value, gradient and Hessian on the working scale."""
-        axes, unit = self.directions, self.law.unit(theta)
-        if axes is None:
-            jet, shape = differences(lambda step: self.working(theta + step), STEP * unit), layout(len(theta))
-            return float(jet[0]), jet[shape.first], jet[shape.square]
-        steps, shape = STEP * np.sqrt(np.square(axes) @ np.square(unit)), layout(len(axes))
+        axes = np.eye(len(theta)) if self.directions is None else self.directions
+        steps, shape = STEP * np.sqrt(np.square(axes) @ np.square(self.law.unit(theta))), layout(len(axes))
         jet = differences(lambda step: self.working(theta + step @ axes), steps)
         return float(jet[0]), jet[shape.first] @ axes, axes.T @ jet[shape.square] @ axes
 

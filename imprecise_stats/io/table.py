@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..data.fuzzy import FuzzyIntervals
 from ..data.intervals import Intervals
-from ..data.notation import check_choice
+from ..errors import check_choice
 from .delimited import read_delimited
 from .frame import to_frame
 from .layouts import Columns

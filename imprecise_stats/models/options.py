@@ -9,7 +9,7 @@ from ..arrays import Floats, as_floats
 from ..data.base import ImpreciseData, show_interval
 from ..data.evidential import EvidentialIntervals
 from ..data.fuzzy import FuzzyIntervals
-from ..errors import name_rows
+from ..errors import check_choice, name_rows
 from ..estimation.problem import Problem
 from ..families.family import Family
 from ..likelihood.criteria import CRITERIA
@@ -34,8 +34,7 @@ def check_method(method: str | None) -> str:
 
 def reading(data: ImpreciseData, fuzzy: str, cuts: int | None) -> ImpreciseData:
     """The data as `fuzzy` and `cuts` take it. Plain intervals are the same under every reading."""
-    if fuzzy not in READINGS:
-        raise ValueError(f"`fuzzy` is {fuzzy!r}; give one of {', '.join(map(repr, READINGS))}.")
+    check_choice("fuzzy", fuzzy, *READINGS)
     if fuzzy == "mean_likelihood" and (cuts is None or not isinstance(data, FuzzyIntervals)):
         raise ValueError("fuzzy='mean_likelihood' needs FuzzyIntervals and a number of `cuts`, such as cuts=10.")
     if isinstance(data, FuzzyIntervals) and cuts is not None:

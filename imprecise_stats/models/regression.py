@@ -13,7 +13,7 @@ from ..arrays import Floats, frozen
 from ..data.convert import as_data
 from ..data.evidential import EvidentialIntervals
 from ..data.fuzzy import FuzzyIntervals
-from ..data.notation import check_choice
+from ..errors import check_choice
 from ..estimation.dispatch import solve_with
 from ..estimation.lines import Lines
 from ..estimation.problem import Problem

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -25,11 +24,6 @@ def axes(ax: Axes | None) -> Axes:
     import matplotlib.pyplot as plt
 
     return plt.subplots(layout="constrained")[1]
-
-
-def check_kind(kind: str, kinds: Collection[str]) -> None:
-    if kind not in kinds:
-        raise ValueError(f"`kind` is {kind!r}; give one of {', '.join(map(repr, kinds))}.")
 
 
 def finish(ax: Axes, xlabel: str, ylabel: str, legend: Any = None, columns: int = 1) -> Axes:

@@ -15,7 +15,8 @@ from ..data.evidential import EvidentialIntervals
 from ..data.fuzzy import FuzzyIntervals
 from ..descriptive.epistemic import ecdf
 from ..descriptive.sample import counted, pooled
-from .canvas import INK, SHADE, View, axes, check_kind, finish, spaced, thinned
+from ..errors import check_choice
+from .canvas import INK, SHADE, View, axes, finish, spaced, thinned
 
 MOST_BARS, MOST_SHAPES, MOST_BINS, MOST_STEPS = 100, 40, 50, 600
 
@@ -46,7 +47,7 @@ def plot_data(
     """
     data = counted(as_data(data))
     kind = kind or ("shapes" if isinstance(data, FuzzyIntervals) else "intervals")
-    check_kind(kind, DRAWINGS)
+    check_choice("kind", kind, *DRAWINGS)
     if kind == "shapes" and not isinstance(data, FuzzyIntervals):
         raise ValueError(f"Only fuzzy intervals have shapes; for {type(data).__name__} give kind='intervals'.")
     view, ax = View.of(thinned(pooled(data)), log), axes(ax)

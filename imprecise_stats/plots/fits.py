@@ -12,9 +12,10 @@ from ..arrays import Floats
 from ..data.convert import as_data
 from ..data.intervals import Intervals
 from ..descriptive.sample import counted, pooled
+from ..errors import check_choice
 from ..families.axes import LOG
 from ..inference.turnbull import npmle
-from .canvas import COLOURS, INK, OTHER_COLOURS, SHADE, View, axes, check_kind, finish, thinned
+from .canvas import COLOURS, INK, OTHER_COLOURS, SHADE, View, axes, finish, thinned
 from .data import draw_band, draw_histogram
 
 #: Each kind of plot, with the place and the columns of its legend.
@@ -85,7 +86,7 @@ def plot_fits(
     >>> plot_fits(fits, "density", Figure().subplots()).get_ylabel()
     'Density'
     """
-    check_kind(kind, KINDS)
+    check_choice("kind", kind, *KINDS)
     curves = _curves(results)
     data = counted(as_data(curves[0].result.data if data is None else data))
     lead = next((curve for curve in curves if curve.result.method == "censored"), curves[0])

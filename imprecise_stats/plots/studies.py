@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from ..errors import check_choice
 from .canvas import COLOURS, INK, SHADE, axes, finish
 
 if TYPE_CHECKING:
@@ -30,8 +31,7 @@ MOST_SCENARIOS = 60
 
 
 def plot_study(summary: pd.DataFrame, measure: str, ax: Axes | None, target: str | None) -> Axes:
-    if measure not in TITLES:
-        raise ValueError(f"`measure` is {measure!r}; give one of {', '.join(map(repr, TITLES))}.")
+    check_choice("measure", measure, *TITLES)
     targets = list(summary["target"].unique())
     if not targets:
         raise ValueError("The summary has no rows to draw.")

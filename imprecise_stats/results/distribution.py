@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Any
 
+from ..errors import check_choice
 from ..inference import quantities
 from ..inference.goodness import GoodnessOfFit, g_test
 from ..inference.limits import Limits
@@ -78,11 +79,10 @@ class DistributionResults(Results):
         log, xlabel : optional
             As in `plot_data`.
         """
-        from ..plots.canvas import check_kind
         from ..plots.fits import KINDS, plot_fits
         from ..plots.likelihood import plot_profile
 
-        check_kind(kind, (*KINDS, "profile"))
+        check_choice("kind", kind, *KINDS, "profile")
         if kind == "profile":
             return plot_profile(self.estimate, self.problem, name or self.family.free[0], ax)
         if name is not None:

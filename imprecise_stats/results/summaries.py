@@ -55,7 +55,7 @@ def summarise(result: Results, table: pd.DataFrame) -> Any:
     facts = {
         "Observations": f"{result.nobs:,.10g}",
         "Rows by kind": describe_rows(result.data),
-        "Held": ", ".join(f"{name}={value:g}" for name, value in family.fixed.items()),
+        "Held": family.held,
         "Truncated": "yes" if result.problem.sample.window else "",
         "Criterion (llf)": f"{result.llf:.8g}",
         "Log-likelihood bounds": f"{low:.8g} to {high:.8g}",

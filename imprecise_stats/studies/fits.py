@@ -59,7 +59,7 @@ class Entry:
 
     @property
     def held(self) -> str:
-        return ", ".join(f"{name}={value:g}" for name, value in self.model.family.fixed.items())
+        return self.model.family.held
 
 
 def targets(quantiles: ArrayLike = (), mean: bool = False, exceedances: ArrayLike = ()) -> list[Target]:

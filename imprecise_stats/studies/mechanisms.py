@@ -15,6 +15,7 @@ from ..arrays import Floats, as_floats
 from ..data.base import ImpreciseData
 from ..data.fuzzy import FuzzyIntervals
 from ..data.intervals import Intervals
+from ..errors import check_choice
 
 ENDS = ("lower", "upper", "outer", "inner")
 
@@ -173,8 +174,7 @@ class NearEnd(Mechanism):
 
     def __post_init__(self) -> None:
         _check_positive("width", self.width)
-        if self.end not in ENDS:
-            raise ValueError(f"`end` is {self.end!r}; give one of {', '.join(map(repr, ENDS))}.")
+        check_choice("end", self.end, *ENDS)
         if (self.centre is None) != (self.end in ENDS[:2]):
             raise ValueError("Give a `centre` with end='outer' or 'inner', and with no other end.")
         _numbers("centre", self.centre or 0)

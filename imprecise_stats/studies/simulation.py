@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..errors import check_choice
 from ..inference.parallel import run_tasks
 from .estimators import ESTIMATORS, Estimator
 from .grid import Scenario, as_count, as_estimator, is_share, labelled, listed, scenarios_of
@@ -83,8 +84,7 @@ def simulate(
     for name, share in [("alpha", alpha), ("tail", tail)]:
         if not is_share(share):
             raise ValueError(f"`{name}` is {share!r}; give a probability between 0 and 1.")
-    if limits not in LIMITS:
-        raise ValueError(f"`limits` is {limits!r}; give one of {', '.join(map(repr, LIMITS))}.")
+    check_choice("limits", limits, *LIMITS)
     samples, holdout = as_count("samples", samples), as_count("holdout", holdout)
     judge = Judge(tuple(dict.fromkeys(listed("targets", targets))), alpha, limits, tail)
     rivals = {label: as_estimator(one) for label, one in labelled("estimators", estimators).items()}

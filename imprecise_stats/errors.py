@@ -1,18 +1,42 @@
-"""The exceptions, and the wording that their messages share."""
+"""The exceptions. Each carries its cause and its rows as data, so that no caller has to read its text."""
 
 from collections.abc import Collection
-from itertools import islice
+
+from .messages import Message, RowList, argument, message_of
 
 
-class NoEstimateError(ValueError):
+class _Explained(Exception):
+    cause: str
+
+    @property
+    def rows(self) -> tuple[int, ...]:
+        """The positions of the rows concerned, which may be none."""
+        return message.rows if isinstance(message := message_of(self), Message) else ()
+
+
+class NoEstimateError(_Explained, ValueError):
     """The criterion has no maximum, or an unbounded ridge of them.
 
     Attributes
     ----------
+    cause : str
+        One of these codes.
+
+        - "support": rows lie where the density is 0 for all parameters.
+        - "open_end": an open end gives a worst case of density 0, or every row is open on the same side.
+        - "shared_point": all rows share a point, or one line passes through them, so the spread shrinks to 0.
+        - "separation": coefficients can run to infinity, because the rows that they move are open on that side.
+        - "collinear": columns of the design, or parameters of the family, can stand in for each other.
+        - "unbounded": the density can be made infinite within a row.
+        - "divergence": the criterion does not fall as parameters approach a limit that they cannot take.
+        - "precision": a maximum exists, but floating point cannot represent it.
+        - "inconsistent": no solution satisfies all the constraints.
+    rows : tuple of int
+        The positions of the rows concerned, which may be none.
     common : tuple of float or None
         The (low, high) that all rows share, where that is the cause.
     reached : dict or None
-        Where a search ran off, the parameters at which it was stopped. They are evidence, and no estimate.
+        Where a search diverged, the parameters at which it was stopped. They are evidence, and no estimate.
     unbounded : bool
         Whether the criterion grows without bound beyond `reached`, or only nears a limit.
     """
@@ -21,28 +45,36 @@ class NoEstimateError(ValueError):
         self,
         message: str,
         *,
+        cause: str = "",
         common: tuple[float, float] | None = None,
         reached: dict[str, float] | None = None,
         unbounded: bool = False,
     ) -> None:
         super().__init__(message)
-        self.common, self.reached, self.unbounded = common, reached, unbounded
+        self.cause, self.common, self.reached, self.unbounded = cause, common, reached, unbounded
 
 
-class ConvergenceError(RuntimeError):
-    """A solver stopped short of a maximum. No unconverged number is ever returned."""
+class ConvergenceError(_Explained, RuntimeError):
+    """A solver stopped short of a maximum, which may yet exist. No unconverged number is ever returned.
+
+    Attributes
+    ----------
+    cause : str
+        Always "convergence".
+    rows : tuple of int
+        The positions of the rows concerned, which may be none.
+    """
+
+    cause = "convergence"
 
 
 def check_choice(name: str, value: object, *choices: str | None) -> None:
     if value not in choices:
-        raise ValueError(f"`{name}` is {value!r}; choose one of {', '.join(map(repr, choices))}.")
+        listed = ", ".join(map(repr, choices))
+        raise ValueError(
+            Message("{name} is {value!r}; choose one of {listed}.", name=argument(name), value=value, listed=listed)
+        )
 
 
 def name_rows(rows: Collection[int], most: int = 5) -> str:
-    """Positions as a phrase.
-
-    >>> name_rows([2]), name_rows(range(4), most=2)
-    ('row 2', 'row 0, row 1 and 2 more')
-    """
-    named = ", ".join(f"row {row}" for row in islice(rows, most))
-    return named if len(rows) <= most else f"{named} and {len(rows) - most:,} more"
+    return str(RowList(rows, most))

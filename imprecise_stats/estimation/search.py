@@ -18,9 +18,9 @@ from ..families.links import Segment
 from ..families.shapes import shapes_of
 from ..likelihood.criteria import RobustAtEnds
 from ..solvers import newton, simplex
+from .generic_starts import generic_starts, match_quantiles, required_range, rough_quantiles
 from .problem import Estimate, Problem
 from .runaway import Outcome, best_of, refusal, unbounded
-from .starts import generic_starts, match_quantiles, required_range, rough_quantiles
 
 SUBSAMPLE = 1000
 

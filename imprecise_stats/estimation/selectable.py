@@ -14,9 +14,10 @@ from ..likelihood.rows import cut_count, cuts_of, place
 from ..likelihood.sample import Sample
 from ..solvers import bisection, conic, em, scenarios
 from ..solvers.solution import Solution
+from .generic_starts import generic_starts
 from .problem import Estimate, Problem
 from .solve import maximum
-from .starts import generic_starts, tuned_starts
+from .starts import tuned_starts
 
 
 def by_bisection(problem: Problem, start: Params | None) -> Estimate:

@@ -6,22 +6,16 @@ import numpy as np
 
 from ..arrays import Floats
 from ..families.axes import LINEAR
-from ..families.generic import ScipyStandard
-from ..families.generic_law import GenericLaw
 from ..families.law import Params
-from ..families.shapes import trial_shapes
-from ..likelihood.levels import INSIDE
 from ..likelihood.sample import Sample
 from .problem import Problem
-
-_LEVELS = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 
 
 def tuned_starts(problem: Problem) -> list[Params]:
     """One guess by moments where the criterion has one peak, and several where it may have more."""
     family, sample, tuned = problem.family, problem.sample, problem.family.tuned
     assert tuned
-    centre, radius, weight = _midpoints(problem, sample)
+    centre, radius, weight = midpoints(problem, sample)
     spread = _Moments(problem, centre, radius, weight)
     shapes = tuned.standard.guesses(spread.mean, spread.variance)
     starts = [spread.params(guess) for guess in shapes[: None if set(tuned.shapes) & set(family.free) else 1]]
@@ -93,7 +87,7 @@ class _Moments:
         return {**values, **family.fixed}
 
 
-def _midpoints(problem: Problem, sample: Sample) -> tuple[Floats, Floats, Floats]:
+def midpoints(problem: Problem, sample: Sample) -> tuple[Floats, Floats, Floats]:
     """A typical value and a radius for each piece, on the family's axis, and weights that sum to 1."""
     family, (lower, upper) = problem.family, sample.cut(slice(None), 0.5)
     low, high = family.limits
@@ -114,52 +108,3 @@ def _midpoints(problem: Problem, sample: Sample) -> tuple[Floats, Floats, Floats
             np.where(known, centre, centre[known].mean() if known.any() else 0),
         )
     return centre, radius, weight / weight.sum()
-
-
-def required_range(problem: Problem) -> tuple[float, float]:
-    """The support has to reach down to the first value and up to the second."""
-    (low, high), sample = problem.family.limits, problem.sample
-    if problem.method == "robust":
-        lower, upper = sample.cut(slice(None), INSIDE)
-    else:
-        upper, lower = problem.narrowest if problem.method == "optimistic" else sample.hull
-    return max(float(lower.min()), low), min(float(upper.max()), high)
-
-
-def generic_starts(problem: Problem, count: int) -> list[Params]:
-    """The best few of many trial shapes, each with the location and scale that match the data's quantiles."""
-    family = problem.family
-    centre, radius, weight = _midpoints(problem, problem.sample)
-    reach = radius * (1.0 if problem.method == "robust" else 0.3)
-    values = np.concatenate([centre - reach, centre + reach])
-    quantiles = np.quantile(values, _LEVELS, weights=np.tile(weight, 2), method="inverted_cdf")
-    if quantiles[0] == quantiles[-1]:
-        quantiles = quantiles + (_LEVELS - 0.5) * (np.ptp(values) or abs(quantiles[0]) or 1)
-    (low, high), room, scored = required_range(problem), 0.05 * float(np.ptp(quantiles)), []
-    for shapes in trial_shapes(family.scipy, family.fixed)[:72]:
-        matched = match_quantiles(problem, tuple(shapes), quantiles)
-        law = GenericLaw(family, matched)
-        if law.lost(law.start):
-            continue
-        ends = ((end - law.offset) / law.spread for end in (max(low - room, (low + family.limits[0]) / 2), high + room))
-        objective = problem.objective(params := law.params(law.covering(law.start, *ends)))
-        scored.append((objective.value(objective.law.start), params))
-    scored.sort(key=lambda entry: -entry[0])
-    return [params for _, params in scored[:count]]
-
-
-def rough_quantiles(problem: Problem, params: Params) -> Floats:
-    standard = ScipyStandard(problem.family.scipy, tuple(params[name] for name in problem.family.names[:-2]))
-    return params["loc"] + params["scale"] * standard.survey.quantiles(_LEVELS)
-
-
-def match_quantiles(problem: Problem, shapes: tuple[float, ...], quantiles: Floats) -> Params:
-    """These shapes, with the free location and scale set so that the law has about these quantiles."""
-    family = problem.family
-    z = ScipyStandard(family.scipy, shapes).survey.quantiles(_LEVELS)
-    scale = float(np.ptp(quantiles) / np.ptp(z))
-    if "loc" in family.fixed:
-        scale = np.abs(quantiles - family.fixed["loc"])[1:-1].sum() / np.abs(z)[1:-1].sum() or scale
-    scale = family.fixed.get("scale", float(scale) if 0 < scale < math.inf else 1.0)
-    loc = float(np.nan_to_num(quantiles[2] - scale * z[2]))
-    return {**dict(zip(family.names, (*shapes, loc, scale), strict=True)), **family.fixed}

@@ -1,7 +1,7 @@
 """A quantity's estimate with its confidence limits."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import special
@@ -19,12 +19,33 @@ SIDES = {"both": ("lower", "upper"), "lower": ("lower",), "upper": ("upper",)}
 MANY_ROWS = 50_000
 
 
-class Limits(NamedTuple):
-    """An estimate with confidence limits. One that does not exist, or was not asked for, is the range's own end."""
-
+class _Triple(NamedTuple):
     value: float
     lower: float
     upper: float
+
+
+class Limits(_Triple):
+    """An estimate with confidence limits. It unpacks as (value, lower, upper).
+
+    Attributes
+    ----------
+    value, lower, upper : float
+        A limit that the data do not set, or that was not asked for, is the end of the quantity's own range. One that
+        cannot be given is NaN.
+    reason : str
+        Why a limit is NaN. Otherwise it is empty.
+    """
+
+    reason = ""
+
+    def __new__(cls, value: float, lower: float, upper: float, reason: str = "") -> Self:
+        limits = super().__new__(cls, value, lower, upper)
+        limits.reason = reason
+        return limits
+
+    def __repr__(self) -> str:
+        return super().__repr__()[:-1] + f", reason={self.reason!r})" if self.reason else super().__repr__()
 
 
 def tail_rate(alpha: float, side: str = "both") -> float:

@@ -58,7 +58,7 @@ class Judge:
             found = [Limits(value_of(target, fit), math.nan, math.nan) for target in self.targets]
         elif isinstance(fit, Mapping) and all(target in fit for target in self.targets):
             given: list[Any] = [fit[target] for target in self.targets]
-            found = [Limits(*map(float, x if np.iterable(x) else [x, math.nan, math.nan])) for x in given]
+            found = [Limits._make(map(float, x if np.iterable(x) else [x, math.nan, math.nan])) for x in given]
         else:
             raise TypeError(
                 f"The estimator gave a {type(fit).__name__}; return the results of a fit, a frozen SciPy "

@@ -17,6 +17,7 @@ from ..families.law import Params
 from ..families.links import Segment
 from ..families.shapes import shapes_of
 from ..likelihood.criteria import RobustAtEnds
+from ..messages import Message
 from ..solvers import newton, simplex
 from .generic_starts import generic_starts, match_quantiles, required_range, rough_quantiles
 from .problem import Estimate, Problem
@@ -77,7 +78,8 @@ def _search(problem: Problem, starts: list[Params] | None = None) -> Estimate:
     if not outcomes:
         raise NoEstimateError(
             f"No parameters of {family.name} were found that give every row a positive {problem.method} likelihood: "
-            "its density is 0 somewhere that the rows require. Check them against its support, or try another family."
+            "its density is 0 somewhere that the rows require. Check them against its support, or try another family.",
+            cause="support",
         )
     return best_of(problem, outcomes)
 
@@ -141,8 +143,13 @@ class _Hill:
         else:
             if not peak.certain:
                 raise ConvergenceError(
-                    f"The search for the {self.problem.method} fit of {self.problem.family.name} was still rising at "
-                    f"{self.law.params(theta)}. Hold a parameter with `fixed`, or choose a family with fewer."
+                    Message(
+                        "The search for the {method} fit of {family} was still rising at {params}. Hold a parameter "
+                        "with `fixed`, or choose a family with fewer.",
+                        method=self.problem.method,
+                        family=self.problem.family.name,
+                        params=self.law.params(theta),
+                    )
                 )
         return Estimate(
             self.problem, self.law.params(theta), self.objective.value(theta), "newton" if peak.certain else "simplex"
@@ -245,8 +252,15 @@ def _over_integers(problem: Problem, name: str) -> Estimate:
     while value(2 * best) >= value(best):
         if (best := 2 * best) > 2**12:
             raise NoEstimateError(
-                f"The {problem.method} criterion of {problem.family.name} does not fall as {name} grows past {best}. "
-                f"Hold {name} with `fixed`, or choose another family."
+                Message(
+                    "The {method} criterion of {family} does not fall as {name} grows past {best}. Hold {name} with "
+                    "`fixed`, or choose another family.",
+                    method=problem.method,
+                    family=problem.family.name,
+                    name=name,
+                    best=best,
+                ),
+                cause="divergence",
             )
     stride = best // 2
     while stride:

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .messages import Message, RowList, argument
+
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -20,13 +22,17 @@ def as_floats(values: ArrayLike, name: str, ndim: int = 1) -> Floats:
     try:
         array = np.array(values, copy=None, ndmin=ndim)
     except ValueError:
-        raise ValueError(f"`{name}` has rows of unequal length; give a rectangular array of numbers.") from None
+        raise ValueError(
+            Message("{name} has rows of unequal length; give a rectangular array of numbers.", name=argument(name))
+        ) from None
     if array.ndim != ndim:
-        raise ValueError(f"`{name}` must have {ndim} dimension(s), but its shape is {array.shape}.")
+        template = "{name} must have {ndim} dimension(s), but its shape is {shape}."
+        raise ValueError(Message(template, name=argument(name), ndim=ndim, shape=array.shape))
     if array.dtype.kind in "fiub":
         return array.astype(float)
     if array.dtype.kind in "mM":
-        raise TypeError(f"`{name}` holds dates or durations; convert them to numbers, such as days since a start.")
+        template = "{name} holds dates or durations; convert them to numbers, such as days since a start."
+        raise TypeError(Message(template, name=argument(name)))
     cells = np.array(values, dtype=object, ndmin=ndim)
     return np.array([_number(cell, name, at[0]) for at, cell in np.ndenumerate(cells)]).reshape(array.shape)
 
@@ -35,18 +41,19 @@ def _number(cell: Any, name: str, row: int) -> float:
     if cell is None or type(cell).__name__ == "NAType":
         return np.nan
     if isinstance(cell, str | bytes):
-        raise TypeError(
-            f"`{name}` holds the text {cell!r} in row {row}; give numbers, or read it with Intervals.parse."
-        )
+        template = "{name} holds the text {cell!r} in {rows}; give numbers, or read it with Intervals.parse."
+        raise TypeError(Message(template, name=argument(name), cell=cell, rows=RowList([row])))
     try:
         # These have a `float`, which drops the unit or the imaginary part.
         if isinstance(cell, np.datetime64 | np.timedelta64 | np.complexfloating):
             raise TypeError
         return float(cell)
     except OverflowError:
-        raise ValueError(f"`{name}` holds a number in row {row} that is too large for a float; rescale it.") from None
+        template = "{name} holds a number in {rows} that is too large for a float; rescale it."
+        raise ValueError(Message(template, name=argument(name), rows=RowList([row]))) from None
     except (TypeError, ValueError):
-        raise TypeError(f"`{name}` holds {cell!r} in row {row}, which is not a real number.") from None
+        template = "{name} holds {cell!r} in {rows}, which is not a real number."
+        raise TypeError(Message(template, name=argument(name), cell=cell, rows=RowList([row]))) from None
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Container, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from typing import Any, Self
+from typing import Any, Self, SupportsInt
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,7 @@ class RowList:
     ('row 2', 'row 0, row 1 and 2 more')
     """
 
-    positions: Collection[int]
+    positions: Collection[SupportsInt]
     most: int = 5
     word: str = "row"
 
@@ -56,7 +56,7 @@ class Message(str):
         """The positions of all the rows that it concerns, including those that the text leaves out for brevity."""
         return tuple(dict.fromkeys(map(int, self._positions())))
 
-    def _positions(self) -> Iterator[int]:
+    def _positions(self) -> Iterator[SupportsInt]:
         for field in self.fields.values():
             yield from field.positions if isinstance(field, RowList) else getattr(field, "_positions", tuple)()
 
@@ -72,7 +72,7 @@ def renumbered(message: Any, numbers: Any, word: str = "row") -> Any:
         # A row that is already named by its line is no position in `numbers`.
         if message.word != "row":
             return message
-        return replace(message, positions=[int(numbers[row]) for row in message.positions], word=word)
+        return replace(message, positions=[int(numbers[int(row)]) for row in message.positions], word=word)
     if not isinstance(message, Message):
         return message
     return Message(message.template, **{name: renumbered(part, numbers, word) for name, part in message.fields.items()})
@@ -88,6 +88,12 @@ def with_flags(message: Any, options: Container[str]) -> Any:
 
     fields = {name: with_flags(part, options) for name, part in message.fields.items()}
     return Message(re.sub(r"`(\w+)`", flag, message.template), **fields)
+
+
+def joined(parts: Iterable[str], joint: str = " ") -> Message:
+    """One message made of several, each of which keeps its fields."""
+    fields = {f"part{at}": part for at, part in enumerate(parts)}
+    return Message(joint.join(f"{{{name}}}" for name in fields), **fields)
 
 
 def argument(name: str) -> Message:

@@ -3,12 +3,13 @@
 from argparse import Namespace
 from dataclasses import replace
 
-from ..descriptive.table import VIEWS, describe
+from ..descriptive.table import LEGEND, describe
+from ..messages import renumbered
 from ..studies.fits import EMPTY, part_of, split
 from .output import print_json, say
 from .source import read_source
 from .tables import label
-from .wording import naming_lines, printable, with_lines
+from .wording import naming_lines, printable
 
 
 def run(args: Namespace) -> int:
@@ -19,7 +20,7 @@ def run(args: Namespace) -> int:
         data, lines = part_of(source.data, rows), source.groups.index[rows]
         with naming_lines(lines):
             found = None if data is None else describe(data)
-        notes = [with_lines(note, lines) for note in found.notes] if found else [EMPTY]
+        notes = [renumbered(note, lines, "line") for note in found.notes] if found else [EMPTY]
         if args.json:
             statistics = found.to_frame().to_dict("records") if found else []
             records.append(
@@ -30,7 +31,7 @@ def run(args: Namespace) -> int:
         if found:
             print(repr(replace(found, notes=())))
         # What the columns mean is said once.
-        say(*(note for note in notes if note not in said or not note.startswith(tuple(VIEWS))))
+        say(*(note for note in notes if note not in said or note not in LEGEND))
         said.update(notes)
     if args.json:
         print_json({"read": source.facts, "descriptions": records})

@@ -16,7 +16,8 @@ from ..errors import ConvergenceError, NoEstimateError
 from ..io.reading import Reading
 from ..io.sheet import count_named, find_column
 from ..io.table import read_frame, read_table
-from ..models.formula import UNUSABLE, Sides
+from ..messages import Message, argument, joined, message_of, renumbered, with_flags
+from ..models.formula import FormulaError, Sides
 from ..models.regression import ImpreciseRegression
 from ..models.response import check_known, observations
 from ..results.lines import ConsistentModels
@@ -26,12 +27,14 @@ from .arguments import METHODS, PROGRAM, file_options
 from .output import print_json, print_table, say
 from .source import account_of
 from .tables import Row, Table, figures
-from .wording import naming_lines, printable, with_flags, with_lines
+from .wording import naming_lines, printable
 
 _NOTATION = ("qualifier", "detection_limit", "convention")
 _LIKE_MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "-", ".")
-#: How the library refuses a fit when some line passes through every interval.
-_POINTER = "See `consistent_models()` for all such lines"
+_THROUGH_ALL = (
+    "A line passes through every interval, so the {method} fit only improves as sigma shrinks to 0. "
+    "See the ranges of such lines; or hold sigma with `fixed`, or use the robust method."
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Fit:
     limits: dict[str, list[float]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     reason: str = ""
+    cause: str = ""
 
 
 def run(args: Namespace) -> int:
@@ -60,11 +64,14 @@ def run(args: Namespace) -> int:
         say(*_account(args, model, data, reading))
 
     def reworded(message: str) -> str:
-        return printable(with_flags(with_lines(message, lines), vars(args)))
+        return printable(with_flags(renumbered(message, lines, "line"), vars(args)))
 
     fits = [_fit(model, method, 1 - args.confidence, reworded) for method in dict.fromkeys(args.method or METHODS)]
-    through = model.consistent_models(alpha=1) if any(_POINTER in fit.reason for fit in fits) else None
-    fits = [replace(fit, reason=fit.reason.replace(_POINTER, "See the ranges of such lines")) for fit in fits]
+    # Where the library points to `consistent_models`, the command prints its result.
+    shrunk = [fit.method for fit in fits if fit.cause == "shared_point" and fit.method != "robust"]
+    if through := model.consistent_models(alpha=1) if shrunk else None:
+        reasons = {method: reworded(Message(_THROUGH_ALL, method=method)) for method in shrunk}
+        fits = [replace(fit, reason=reasons.get(fit.method, fit.reason)) for fit in fits]
     fitted = [fit for fit in fits if fit.result]
     if args.json:
         read = {"file": args.file, "rows": len(data), "nobs": data.nobs, "clip": args.clip} | asdict(reading)
@@ -89,7 +96,8 @@ def _read(args: Namespace) -> tuple[ImpreciseData, pd.DataFrame, Reading]:
         raise ValueError(f'The formula {args.formula!r} has no response; write it like "lead ~ site".')
     if (names := sides.response_columns()) is None:
         if given := [name for name, value in notation.items() if value is not None]:
-            raise ValueError(f"`{given[0]}` applies only to a left side that names its columns, and computes nothing.")
+            template = "{name} applies only to a left side that names its columns, and computes nothing."
+            raise ValueError(Message(template, name=argument(given[0])))
         frame, reading = read_frame(
             args.file, names=[*sides.names(), *filter(None, [args.weights])], **file_options(args)
         )
@@ -110,12 +118,11 @@ def _read(args: Namespace) -> tuple[ImpreciseData, pd.DataFrame, Reading]:
 @contextmanager
 def _naming_cells(lines: Any, reading: Reading) -> Iterator[None]:
     """Errors name lines. Where arithmetic fails, the notes tell which cell has kept a column as text."""
-    try:
-        with naming_lines(lines):
+    with naming_lines(lines):
+        try:
             yield
-    except ValueError as error:
-        remarks = reading.notes if str(error).startswith(UNUSABLE) else ()
-        raise ValueError("\n".join([str(error), *map(printable, remarks)])) from error
+        except FormulaError as error:
+            raise ValueError(joined([message_of(error), *map(printable, reading.notes)], "\n")) from error
 
 
 def _account(args: Namespace, model: ImpreciseRegression, data: ImpreciseData, reading: Reading) -> list[str]:
@@ -132,13 +139,9 @@ def _fit(model: ImpreciseRegression, method: str, alpha: float, reworded: Callab
     try:
         result = model.fit(method=method)
     except (NoEstimateError, ConvergenceError) as refusal:
-        return Fit(method, reason=reworded(str(refusal)))
+        return Fit(method, reason=reworded(message_of(refusal)), cause=refusal.cause)
     remarks = [*notes(result)[1:], *filter(None, [result.bse_reason])]
-    try:
-        limits = result.conf_int(alpha).T.to_dict("list")
-    except ConvergenceError:
-        limits = {name: [math.nan, math.nan] for name in model.family.free}
-        remarks.append("The search for the confidence limits did not settle.")
+    limits = result.conf_int(alpha).T.to_dict("list")
     return Fit(method, result, limits, tuple(map(reworded, remarks)))
 
 

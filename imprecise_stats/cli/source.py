@@ -12,9 +12,10 @@ from ..data.intervals import Intervals
 from ..io.reading import Reading
 from ..io.sheet import count_named, find_column
 from ..io.table import read_table
+from ..messages import Message, with_flags
 from ..results.summaries import describe_rows
 from .arguments import file_options
-from .wording import naming_lines, printable, with_flags
+from .wording import naming_lines, printable
 
 _OPTIONS = ("column", "lower", "upper", "fuzzy", "qualifier", "weights", "detection_limit", "convention", "missing")
 
@@ -36,7 +37,7 @@ def account_of(data: ImpreciseData, label: str, reading: Reading, args: Namespac
     """What was read, and how the file was taken."""
     source = f"{label}{f' in {len(data):,} rows' if data.weighted else ''} from {Path(args.file).name}"
     first = f"Read {data.nobs:,.10g} observations of {source}: {describe_rows(data)}."
-    return [printable(first), *(printable(with_flags(line, vars(args))) for line in str(reading).splitlines())]
+    return [printable(first), *(printable(with_flags(line, vars(args))) for line in reading.sentences())]
 
 
 def read_source(args: Namespace) -> Source:
@@ -45,7 +46,9 @@ def read_source(args: Namespace) -> Source:
     for name in args.by:
         if not count_named(others.columns, [name]):
             taken = find_column([*reading.columns, *others], name)
-            raise ValueError(f"The column {taken!r} is part of the observations; give `by` a column of labels.")
+            raise ValueError(
+                Message("The column {taken!r} is part of the observations; give `by` a column of labels.", taken=taken)
+            )
     groups = others[list(dict.fromkeys(find_column(others.columns, name) for name in args.by))]
     label = printable(", ".join(reading.columns[: len(args.fuzzy) if args.fuzzy else 2 if args.lower else 1]))
     origin = printable(Path(args.file).name)

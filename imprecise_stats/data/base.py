@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Indices, as_floats, frozen
+from ..messages import Message, RowList, argument
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -105,13 +106,15 @@ def checked_weights(weights: ArrayLike | None, rows: int, name: str = "weights")
         return None
     counts = as_floats(weights, name)
     if len(counts) != rows:
-        raise ValueError(f"`{name}` has {len(counts)} values for {rows} rows; give one for each row.")
+        template = "{name} has {count} values for {rows} rows; give one for each row."
+        raise ValueError(Message(template, name=argument(name), count=len(counts), rows=rows))
     valid = (counts >= 0) & (counts < np.inf)
     if not valid.all():
         row = valid.argmin()
-        raise ValueError(f"`{name}` is {counts[row]} in row {row}; a count must be finite and not negative.")
+        template = "{name} is {value} in {rows}; a count must be finite and not negative."
+        raise ValueError(Message(template, name=argument(name), value=counts[row], rows=RowList([row])))
     if not counts.any():
-        raise ValueError(f"All `{name}` are 0, so there are no observations.")
+        raise ValueError(Message("All {name} are 0, so there are no observations.", name=argument(name)))
     return frozen(counts)
 
 

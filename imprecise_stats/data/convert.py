@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..messages import Message, RowList
 from .base import ImpreciseData
 from .intervals import Intervals
 
@@ -28,10 +29,11 @@ def as_data(data: Any, *, ordered: bool = False) -> ImpreciseData:
     if pandas and _holds_intervals(data, pandas):
         bins = pandas.arrays.IntervalArray(data.astype(object) if np.any(pandas.isna(data)) else data)
         if (missing := bins.isna()).any():
-            raise ValueError(
-                f"The interval in row {missing.argmax()} is missing, as for a value outside the bins of pd.cut; "
-                "remove the row, or widen the bins."
+            template = (
+                "The interval in {rows} is missing, as for a value outside the bins of pd.cut; remove the row, or "
+                "widen the bins."
             )
+            raise ValueError(Message(template, rows=RowList([missing.argmax()])))
         return Intervals(bins.left, bins.right)
     if np.ndim(data) > 1:
         raise ValueError(f"`data` has shape {np.shape(data)}; for two columns of bounds give Intervals(lower, upper).")

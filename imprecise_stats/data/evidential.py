@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Floats, Indices, as_floats, frozen
+from ..messages import Message, RowList
 from .base import ImpreciseData, checked_weights
 from .intervals import Intervals
 
@@ -58,16 +59,19 @@ class EvidentialIntervals(ImpreciseData):
                 "give one of each a row."
             )
         if (owner < 0).any():
-            raise ValueError(f"`observation` is missing in row {owner.argmin()}; give every row a label.")
+            raise ValueError(
+                Message("`observation` is missing in {rows}; give every row a label.", rows=RowList([owner.argmin()]))
+            )
         if not (valid := masses >= 0).all():
-            raise ValueError(f"`mass` is {masses[valid.argmin()]} in row {valid.argmin()}; it must be 0 or more.")
+            template = "`mass` is {value} in {rows}; it must be 0 or more."
+            raise ValueError(Message(template, value=masses[valid.argmin()], rows=RowList([valid.argmin()])))
         totals = np.bincount(owner, masses)
         if (wrong := np.abs(totals[owner] - 1) > MASS_TOLERANCE).any():
             row = wrong.argmax()
-            raise ValueError(
-                f"The masses of observation {labels[owner[row]]}, which starts in row {row}, sum to "
-                f"{totals[owner[row]]:.10g}; make them sum to 1."
+            template = (
+                "The masses of observation {label}, which starts in {rows}, sum to {total:.10g}; make them sum to 1."
             )
+            raise ValueError(Message(template, label=labels[owner[row]], rows=RowList([row]), total=totals[owner[row]]))
         order = np.argsort(owner, kind="stable")
         order = order[masses[order] > 0]
         self._focal = focal[order]

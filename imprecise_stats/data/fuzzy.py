@@ -9,12 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Indices, as_floats, frozen
+from ..messages import Message, RowList
 from .base import ImpreciseData, checked_weights, show_interval
 from .evidential import EvidentialIntervals
 from .intervals import Intervals
 
 if TYPE_CHECKING:
     import pandas as pd
+
+#: Each cut is a copy of the rows, and an average over this many is already exact to about four figures.
+MOST_CUTS = 10_000
 
 
 class FuzzyIntervals(ImpreciseData):
@@ -40,10 +44,11 @@ class FuzzyIntervals(ImpreciseData):
         if not (len(heights) and heights[0] >= 0 and heights[-1] == 1 and (np.diff(heights) > 0).all()):
             raise ValueError(f"`levels` must increase from 0 or more to exactly 1, but they are {heights.tolist()}.")
         if low.shape != high.shape or low.shape[1] != len(heights):
-            raise ValueError(
-                f"`lower` has shape {low.shape} and `upper` {high.shape}; each needs a row for every observation "
-                f"and a column for each of the {len(heights)} levels. Transpose them if the levels run down."
+            template = (
+                "`lower` has shape {low} and `upper` {high}; each needs a row for every observation and a column "
+                "for each of the {levels} levels. Transpose them if the levels run down."
             )
+            raise ValueError(Message(template, low=low.shape, high=high.shape, levels=len(heights)))
         if heights[0] > 0:
             heights, low, high = np.r_[0.0, heights], np.c_[low[:, 0], low], np.c_[high[:, 0], high]
         if not len(low):
@@ -174,15 +179,16 @@ class FuzzyIntervals(ImpreciseData):
         ]:
             if not valid.all():
                 row = valid.argmin()
-                raise ValueError(
-                    f"The corners in row {row} are {[*low[row].tolist(), *high[row, ::-1].tolist()]}; {rule}."
-                )
+                template, corners = "The corners in {rows} are {corners}; {rule}.", np.r_[low[row], high[row, ::-1]]
+                raise ValueError(Message(template, rows=RowList([row]), corners=corners.tolist(), rule=rule))
 
 
 def cut_levels(cuts: int) -> Floats:
     """The levels j / `cuts`, for j from 1 to `cuts`."""
-    if not isinstance(cuts, Integral) or cuts < 1:
-        raise ValueError(f"`cuts` is {cuts!r}; give a whole number of levels, at least 1.")
+    if not isinstance(cuts, Integral) or not 1 <= int(cuts) <= MOST_CUTS:
+        raise ValueError(
+            Message("`cuts` is {cuts!r}; give a whole number of levels, from 1 to {most:,}.", cuts=cuts, most=MOST_CUTS)
+        )
     return np.arange(1, int(cuts) + 1) / int(cuts)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Indices, as_floats, frozen
+from ..messages import Message, RowList, argument
 from .base import ImpreciseData, checked_weights, show_interval
 
 if TYPE_CHECKING:
@@ -34,7 +35,8 @@ class Intervals(ImpreciseData):
     def __init__(self, lower: ArrayLike, upper: ArrayLike, weights: ArrayLike | None = None) -> None:
         low, high = as_floats(lower, "lower"), as_floats(upper, "upper")
         if len(low) != len(high):
-            raise ValueError(f"`lower` has {len(low)} values and `upper` has {len(high)}; give one of each a row.")
+            template = "`lower` has {lows} values and `upper` has {highs}; give one of each a row."
+            raise ValueError(Message(template, lows=len(low), highs=len(high)))
         if not len(low):
             raise ValueError("There are no rows; give at least one observation.")
         # Only reversed, missing and misplaced infinite bounds fail this, so clean data takes three passes.
@@ -85,7 +87,8 @@ class Intervals(ImpreciseData):
             raise ValueError(f"Edge {np.isnan(cuts[1:-1]).argmax() + 1} is missing; only the outer edges may be open.")
         if (falling := cuts[1:] < cuts[:-1]).any():
             at = falling.argmax()
-            raise ValueError(f"`edges` falls from {cuts[at]:g} to {cuts[at + 1]:g} in row {at}; sort the edges.")
+            template = "`edges` falls from {low:g} to {high:g} in {rows}; sort the edges."
+            raise ValueError(Message(template, low=cuts[at], high=cuts[at + 1], rows=RowList([at])))
         return cls(cuts[:-1], cuts[1:], checked_weights(numbers, len(numbers), "counts"))
 
     @classmethod
@@ -93,7 +96,8 @@ class Intervals(ImpreciseData):
         """Measurements, where `below` is true for the rows whose value is only a detection limit."""
         limits, flags = _known(values, "values"), _one_a_row(below, "below", np.size(values))
         if (unclear := (flags != 0) & (flags != 1)).any():
-            raise ValueError(f"`below` is {flags[unclear.argmax()]:g} in row {unclear.argmax()}; give True or False.")
+            template = "`below` is {value:g} in {rows}; give True or False."
+            raise ValueError(Message(template, value=flags[unclear.argmax()], rows=RowList([unclear.argmax()])))
         return cls(np.where(flags == 1, -np.inf, limits), limits, weights)
 
     @classmethod
@@ -102,7 +106,8 @@ class Intervals(ImpreciseData):
         reading = _known(values, "values")
         if (reading <= 0).any():
             row = (reading <= 0).argmax()
-            raise ValueError(f"`values` is {reading[row]:g} in row {row}; a dilution reading must be positive.")
+            template = "`values` is {value:g} in {rows}; a dilution reading must be positive."
+            raise ValueError(Message(template, value=reading[row], rows=RowList([row])))
         return cls(reading / 2, reading, weights)
 
     @classmethod
@@ -177,9 +182,9 @@ class Intervals(ImpreciseData):
             raise ValueError(f"The limits {floor:g} and {cap:g} are not in order; give the low one first.")
         if (outside := (self._upper < floor) | (self._lower > cap)).any():
             row = int(outside.argmax())
+            template = "The value {value} in {rows} is outside the limits {limits}; widen them, or check the row."
             raise ValueError(
-                f"The value {self._show(row)} in row {row} is outside the limits {show_interval(floor, cap)}; "
-                "widen them, or check the row."
+                Message(template, value=self._show(row), rows=RowList([row]), limits=show_interval(floor, cap))
             )
         return type(self)(np.maximum(self._lower, floor), np.minimum(self._upper, cap), self._weights)
 
@@ -209,13 +214,15 @@ class Intervals(ImpreciseData):
 def _check_order(lower: Floats, upper: Floats) -> None:
     if (beyond := (lower == np.inf) | (upper == -np.inf)).any():
         row = beyond.argmax()
-        raise ValueError(
-            f"The bounds {lower[row]} and {upper[row]} in row {row} hold no finite value; "
-            "an open end is -inf in `lower` and inf in `upper`."
+        template = (
+            "The bounds {low} and {high} in {rows} hold no finite value; an open end is -inf in `lower` and inf "
+            "in `upper`."
         )
+        raise ValueError(Message(template, low=lower[row], high=upper[row], rows=RowList([row])))
     if (crossed := lower > upper).any():
         row = crossed.argmax()
-        raise ValueError(f"`lower` exceeds `upper` in row {row} ({lower[row]} > {upper[row]}); check the column order.")
+        template = "`lower` exceeds `upper` in {rows} ({low} > {high}); check the column order."
+        raise ValueError(Message(template, rows=RowList([row]), low=lower[row], high=upper[row]))
 
 
 def _known(values: ArrayLike, name: str) -> Floats:
@@ -223,16 +230,19 @@ def _known(values: ArrayLike, name: str) -> Floats:
     numbers = as_floats(values, name)
     if not (finite := np.isfinite(numbers)).all():
         row = finite.argmin()
-        raise ValueError(
-            f"`{name}` is {numbers[row]} in row {row}; remove the row, or give its bounds to Intervals(lower, upper)."
-        )
+        template = "{name} is {value} in {rows}; remove the row, or give its bounds to Intervals(lower, upper)."
+        raise ValueError(Message(template, name=argument(name), value=numbers[row], rows=RowList([row])))
     return numbers
 
 
 def _one_a_row(values: ArrayLike, name: str, rows: int) -> Floats:
     numbers = as_floats(values, name)
     if len(numbers) not in (1, rows):
-        raise ValueError(f"`{name}` has {len(numbers)} values for {rows} rows; give one, or one for each row.")
+        template = "{name} has {count} values for {rows} rows; give one, or one for each row."
+        raise ValueError(Message(template, name=argument(name), count=len(numbers), rows=rows))
     if not (valid := numbers >= 0).all():
-        raise ValueError(f"`{name}` is {numbers[valid.argmin()]} in row {valid.argmin()}; it must be 0 or more.")
+        template = "{name} is {value} in {rows}; it must be 0 or more."
+        raise ValueError(
+            Message(template, name=argument(name), value=numbers[valid.argmin()], rows=RowList([valid.argmin()]))
+        )
     return numbers

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Mask, as_floats
 from ..errors import check_choice
+from ..messages import Message, RowList, joined
 from .cells import LONGEST_CELL, Cells, Texts, as_column, read_cells
 from .grammar import OTHER_MARK, Kind
 
@@ -51,7 +52,11 @@ def parse(
     if not len(column):
         raise ValueError("There are no rows; give at least one observation.")
     cells = resolve(read_cells(column, decimal), detection_limit, convention)
-    keep = accept(cells, missing, decimal, lambda row: f"row {row}: {quoted(column[row].as_py())}")
+
+    def name(row: int) -> str:
+        return Message("{rows}: {cell}", rows=RowList([row]), cell=quoted(column[row].as_py()))
+
+    keep = accept(cells, missing, decimal, name)
     if dropped := len(keep) - np.count_nonzero(keep):
         warnings.warn(f"Dropped {dropped:,} of {len(keep):,} rows as missing.", stacklevel=3)
     return cells, keep
@@ -89,14 +94,12 @@ def refuse(cells: Cells, wrong: Mask, decimal: str, name: Callable[[int], str]) 
     # One fault repeated a thousand times must not hide another, so the first of each kind is always listed.
     firsts = rows[np.unique(cells.kind[rows], return_index=True)[1]]
     shown = sorted(list(dict.fromkeys([*firsts.tolist(), *rows[:SCREENFUL].tolist()]))[:SCREENFUL])
-    lines = [
-        f"{name(row)} {_FAULTS[Kind(cells.kind[row])].format(decimal=decimal, other=OTHER_MARK[decimal])}."
-        for row in shown
-    ]
+    marks = {"decimal": decimal, "other": OTHER_MARK[decimal]}
+    lines = [joined([name(row), Message(_FAULTS[Kind(cells.kind[row])] + ".", **marks)]) for row in shown]
     if len(rows) == 1:
-        raise ValueError(f"Cannot read {lines[0]}")
+        raise ValueError(joined(["Cannot read", *lines]))
     rest = [f"… and {len(rows) - len(shown):,} more."] if len(rows) > len(shown) else []
-    raise ValueError("\n  ".join([f"Cannot read {len(rows):,} values:", *lines, *rest]))
+    raise ValueError(joined([f"Cannot read {len(rows):,} values:", *lines, *rest], "\n  "))
 
 
 def quoted(text: str, most: int = 40) -> str:
@@ -106,9 +109,8 @@ def quoted(text: str, most: int = 40) -> str:
 
 def _with_limits(cells: Cells, limits: Floats) -> Cells:
     if len(limits) not in (1, len(cells.kind)):
-        raise ValueError(
-            f"`detection_limit` has {len(limits)} values for {len(cells.kind)} rows; give one, or one for each row."
-        )
+        template = "`detection_limit` has {count} values for {size} rows; give one, or one for each row."
+        raise ValueError(Message(template, count=len(limits), size=len(cells.kind)))
     if len(limits) == 1 and cells.of(Kind.NOT_DETECTED).any():
         cells = cells.marked(cells.of(Kind.NOT_QUANTIFIED), Kind.TWO_LIMITS)
     rows = cells.of(Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED) & np.isfinite(limits)

@@ -19,7 +19,8 @@ from ..data.convert import as_data
 from ..data.evidential import EvidentialIntervals
 from ..data.fuzzy import FuzzyIntervals
 from ..data.intervals import Intervals
-from ..errors import NoEstimateError, name_rows
+from ..errors import NoEstimateError
+from ..messages import Message, RowList
 from .sample import counted, divisor, holds_shares, is_bounded, pooled
 
 __all__ = ["anova", "distance", "mean", "variance"]
@@ -128,7 +129,9 @@ def anova(*groups: Any, theta: float = 1 / 3, n_resamples: int = 1999, rng: Any 
             )
     distinct = [_distinct(points, sample.weights) for points, sample in zip(coordinates, samples, strict=True)]
     if all(len(counts) == 1 for _, counts in distinct):
-        raise NoEstimateError("Within each group all rows are the same, so there is no variation to test against.")
+        raise NoEstimateError(
+            "Within each group all rows are the same, so there is no variation to test against.", cause="shared_point"
+        )
 
     generator, sizes = np.random.default_rng(rng), np.array([sample.nobs for sample in samples])
     means, squares = zip(*(_centre(points, counts) for points, counts in distinct), strict=True)
@@ -144,9 +147,8 @@ def _bounded(data: ImpreciseData) -> ImpreciseData:
     """The rows that count, none of which may be open."""
     if not is_bounded(support := data.support()):
         rows = np.flatnonzero(np.isinf(support.upper - support.lower) & (data.weights > 0))
-        raise ValueError(
-            f"An open end, as in {name_rows(rows)}, is infinitely far from other sets; close it with .clip(low, high)."
-        )
+        template = "An open end, as in {rows}, is infinitely far from other sets; close it with .clip(low, high)."
+        raise ValueError(Message(template, rows=RowList(rows)))
     return counted(data)
 
 

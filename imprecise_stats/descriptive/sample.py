@@ -9,6 +9,7 @@ from ..data.base import ImpreciseData
 from ..data.evidential import EvidentialIntervals
 from ..data.intervals import Intervals
 from ..likelihood.ties import tally
+from ..messages import Message, RowList
 
 LARGEST_BOUND = 1e140
 MANY_ROWS = 100_000
@@ -60,8 +61,13 @@ def is_bounded(rows: Intervals) -> bool:
         return True
     size = np.where(rows.weights > 0, np.abs([rows.lower, rows.upper]), 0)
     if (huge := ((size > LARGEST_BOUND) & (size < np.inf)).any(axis=0)).any():
+        template = (
+            "The bounds in {rows} are {low:g} and {high:g}, too large to square; change the unit, or write an "
+            "open end as inf."
+        )
         raise ValueError(
-            f"The bounds in row {huge.argmax()} are {rows.lower[huge.argmax()]:g} and {rows.upper[huge.argmax()]:g}, "
-            "too large to square; change the unit, or write an open end as inf."
+            Message(
+                template, rows=RowList([huge.argmax()]), low=rows.lower[huge.argmax()], high=rows.upper[huge.argmax()]
+            )
         )
     return bool(size.max() < np.inf)

@@ -10,17 +10,22 @@ import pandas as pd
 from ..data.base import ImpreciseData
 from ..data.convert import as_data
 from ..data.fuzzy import FuzzyIntervals
-from ..errors import name_rows
 from ..estimation.problem import Problem
 from ..estimation.solve import solve
 from ..families.family import Family
 from ..likelihood.criteria import CRITERIA
 from ..likelihood.sample import Sample
+from ..messages import Message, RowList
 from . import epistemic, ontic
 from .sample import counted
 
 QUANTILES = {"min": 0, "25%": 0.25, "median": 0.5, "75%": 0.75, "max": 1}
 VIEWS = ["epistemic", "robust", "ontic"]
+LEGEND = (
+    "epistemic: the range over all values that the data allows.",
+    "robust: the normal distribution with the least log loss in the worst case.",
+    "ontic: the sets are themselves the data. Each std divides by n.",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,11 +92,7 @@ def describe(data: Any) -> Description:
     open_rows = np.flatnonzero(np.isinf(support.upper - support.lower) & (data.weights > 0))
     cuts = {"support": support, "core": data.cut(1)} if isinstance(data, FuzzyIntervals) else {"": data}
     rows: list[tuple[str, str, str, float, float]] = []
-    notes = [
-        "epistemic: the range over all values that the data allows.",
-        "robust: the normal law with the least log loss in the worst case.",
-        "ontic: the sets are themselves the data. Each std divides by n.",
-    ]
+    notes = list(LEGEND)
     for cut, layer in cuts.items():
         mean: Any = epistemic.mean(layer)
         std: Any = epistemic.std(layer, ddof=0)
@@ -106,7 +107,9 @@ def describe(data: Any) -> Description:
         if not std.exact:
             notes.append(f"The largest std is an outer bound, at most {std.gap:.2g} too high.")
     if len(open_rows):
-        notes.append(f"Open ends ({name_rows(open_rows, 3)}) leave blanks; clip the data to known limits.")
+        notes.append(
+            Message("Open ends ({rows}) leave blanks; clip the data to known limits.", rows=RowList(open_rows, 3))
+        )
     else:
         robust, spread = _robust_normal(data), ontic.variance(data, ddof=0) ** 0.5
         rows += [("mean", "robust", "", robust["loc"], robust["loc"])]

@@ -16,6 +16,7 @@ import pyarrow.csv
 from ..arrays import Indices
 from ..data.cells import Texts, as_column, holds_any
 from ..data.notation import quoted
+from ..messages import Message
 from .sheet import HEAD_ROWS, Row, Sheet, find_header, head_of
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -44,14 +45,18 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
         try:
             return content.decode(encoding).encode(), encoding
         except (LookupError, UnicodeError) as error:
-            raise ValueError(f"The file cannot be read with the `encoding` {encoding!r}: {error}.") from None
+            template = "The file cannot be read with the `encoding` {encoding!r}: {error}."
+            raise ValueError(Message(template, encoding=encoding, error=error)) from None
     # The library's measure of noise, made for prose, takes a run of ≤ and µ for mojibake, so it gets no sample.
     match = charset_normalizer.from_bytes(
         content, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     ).best()
     if match is None:
         raise ValueError(
-            "The file is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV in UTF-8, or give its `encoding`."
+            Message(
+                "The file is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV in UTF-8, or give its "
+                "`encoding`."
+            )
         )
     return content if match.encoding == "utf_8" else str(match).encode(), match.encoding
 
@@ -117,9 +122,12 @@ def _split_any(content: bytes, separator: str, width: int, above: int) -> tuple[
     cells, lines = [], []
     for line, row in _rows(content, separator, above):
         if len(row) > width and any(spare.strip() for spare in row[width:]):
+            template = (
+                "The row in line {line}, {cell}, has more cells than the header's {width}; put quotes round a "
+                "cell that holds {separator!r}, or give `separator` or `header_line`."
+            )
             raise ValueError(
-                f"The row in line {line}, {quoted(separator.join(row))}, has more cells than the header's {width}; "
-                f"put quotes round a cell that holds {separator!r}, or give `separator` or `header_line`."
+                Message(template, line=line, cell=quoted(separator.join(row)), width=width, separator=separator)
             )
         cells += row[:width] + [""] * (width - len(row))
         lines.append(line)

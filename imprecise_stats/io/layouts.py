@@ -11,8 +11,8 @@ from ..data.cells import Cells, read_cells
 from ..data.fuzzy import FuzzyIntervals
 from ..data.grammar import Kind, read_qualifier
 from ..data.intervals import Intervals
-from ..data.messages import renumbered
 from ..data.notation import accept, quoted, refuse, resolve
+from ..messages import message_of, renumbered
 from .sheet import Sheet
 
 
@@ -82,7 +82,7 @@ class Columns:
         try:
             return FuzzyIntervals.trapezoidal(a[keep], b[keep], c[keep], d[keep]), keep
         except ValueError as error:
-            raise ValueError(renumbered(str(error), self.sheet.lines[keep], "line")) from None
+            raise ValueError(renumbered(message_of(error), self.sheet.lines[keep], "line")) from None
 
     def counts(self, at: int) -> Floats:
         cells = self.numbers(at)

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from ..data.cells import holds_any, read_cells
 from ..data.grammar import OTHER_MARK
 from ..data.notation import quoted
+from ..messages import Message
 from .sheet import Sheet
 
 _GLANCE = 1000
@@ -30,10 +31,11 @@ def find_decimal(sheet: Sheet, chosen: Collection[int]) -> str:
     if doubts:
         line, text = doubts[0]
         sign = "comma" if "," in text else "point"
-        raise ValueError(
-            f"In line {line}, {quoted(text)} could mean two things: its {sign} may mark decimals or separate "
-            'thousands. Set `decimal` to the file\'s decimal mark, "." or ",".'
+        template = (
+            "In line {line}, {cell} could mean two things: its {sign} may mark decimals or separate thousands. "
+            'Set `decimal` to the file\'s decimal mark, "." or ",".'
         )
+        raise ValueError(Message(template, line=line, cell=quoted(text), sign=sign))
     return mark or "."
 
 

@@ -42,6 +42,10 @@ class Reading:
     notes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
+        return "\n".join(self.sentences())
+
+    def sentences(self) -> list[str]:
+        """How the file was laid out, and then each note."""
         dropped = ", ".join([f"line {line}" for line in self.dropped[:5]] + ["…"] * (len(self.dropped) > 5))
         facts = [
             f"Header in line {self.header_line}" + (f" of sheet {self.sheet!r}" if self.sheet else ""),
@@ -50,7 +54,7 @@ class Reading:
             self.convention and f"{self.convention} convention",
             dropped and f"{len(self.dropped):,} dropped as missing ({dropped})",
         ]
-        return "\n".join(["; ".join(filter(None, facts)) + ".", *self.notes])
+        return ["; ".join(filter(None, facts)) + ".", *self.notes]
 
 
 class _Pair(NamedTuple):

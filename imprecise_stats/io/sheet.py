@@ -15,6 +15,7 @@ from ..arrays import Indices, Mask
 from ..data.cells import Texts, as_column, read_cells
 from ..data.grammar import Kind
 from ..data.notation import quoted
+from ..messages import Message, joined
 
 HEAD_ROWS = 100
 _SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt|mean|average|median)\s*:?", re.IGNORECASE)
@@ -85,7 +86,7 @@ def find_header(head: Sequence[Row], wanted: Sequence[str], line: int | None) ->
         raise NoHeaderError("The file is empty." if line is None else f"There is no header in line {line}.")
     if line is not None:
         if head[0].line != line:
-            raise NoHeaderError(f"`header_line` is {line}, but line {line} is empty.")
+            raise NoHeaderError(Message("`header_line` is {line}, but line {line} is empty.", line=line))
         return head[0]
     usual = Counter(_extent(row) for row in reversed(head)).most_common(1)[0][0]
     values = _count_values(head)
@@ -127,8 +128,8 @@ def find_column(names: Iterable[str], wanted: str) -> str:
         raise ValueError(f"{len(found)} columns are named {wanted!r}; give each a name of its own.")
     if not found:
         unsplit = any(re.search(r"[,;\t|]", name) for name in names)
-        remedy = " If the file was split wrongly, give `separator` or `header_line`." * unsplit
-        raise ValueError(f"There is no column {wanted!r}; the columns are {listed(names)}.{remedy}")
+        remedy = [Message("If the file was split wrongly, give `separator` or `header_line`.")] * unsplit
+        raise ValueError(joined([f"There is no column {wanted!r}; the columns are {listed(names)}.", *remedy]))
     return found[0]
 
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..data.fuzzy import FuzzyIntervals
 from ..data.intervals import Intervals
 from ..errors import check_choice
+from ..messages import Message
 from .delimited import read_delimited
 from .frame import to_frame
 from .layouts import Columns
@@ -77,7 +78,7 @@ def read_table(
     names = _observation_names(column, lower, upper, fuzzy, qualifier, detection_limit, convention)
     extras = [name for name in (qualifier, weights, detection_limit) if isinstance(name, str)]
     if not all(isinstance(name, str | None) for name in (qualifier, weights)):
-        raise TypeError("`qualifier` and `weights` name columns; for counts of your own, use `with_weights`.")
+        raise TypeError(Message("`qualifier` and `weights` name columns; for counts of your own, use `with_weights`."))
     found = _open(path, names + extras, decimal, separator, encoding, header_line, sheet)
     names = names or [_only_column(found, extras)]
     at = {name: found.names.index(find_column(found.names, name)) for name in names + extras}
@@ -147,16 +148,19 @@ def _open(
 ) -> Sheet:
     check_choice("decimal", decimal, None, ".", ",")
     if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
-        raise ValueError(f"`separator` is {separator!r}; give one character, such as ';' or a tab.")
+        raise ValueError(
+            Message("`separator` is {separator!r}; give one character, such as ';' or a tab.", separator=separator)
+        )
     if header_line is not None and not (isinstance(header_line, int) and header_line >= 1):
-        raise ValueError(f"`header_line` is {header_line!r}; give the number of a line, counting from 1.")
+        template = "`header_line` is {header_line!r}; give the number of a line, counting from 1."
+        raise ValueError(Message(template, header_line=header_line))
     content = Path(path).expanduser().read_bytes()
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError("The file is an old or password-protected workbook; save it as plain xlsx or as CSV.")
     if content.startswith(b"PK\x03\x04"):
         return read_workbook(content, wanted, header_line, sheet).tidied()
     if sheet is not None:
-        raise ValueError(f"`sheet` is {sheet!r}, but the file is not a workbook; leave it out.")
+        raise ValueError(Message("`sheet` is {sheet!r}, but the file is not a workbook; leave it out.", sheet=sheet))
     return read_delimited(content, wanted, header_line, separator, encoding).tidied()
 
 
@@ -175,15 +179,17 @@ def _observation_names(
 ) -> list[str]:
     """The columns that hold the observations, once the options are seen to fit together."""
     if (lower is None) != (upper is None):
-        raise ValueError("Give both `lower` and `upper`, or one `column` of notation.")
+        raise ValueError(Message("Give both `lower` and `upper`, or one `column` of notation."))
     if sum(choice is not None for choice in (column, lower, fuzzy)) > 1:
-        raise ValueError("Give only one of `column`, `lower` with `upper`, and `fuzzy`.")
+        raise ValueError(Message("Give only one of `column`, `lower` with `upper`, and `fuzzy`."))
     if fuzzy is not None and (isinstance(fuzzy, str) or len(fuzzy) not in (3, 4) or convention):
-        raise ValueError("`fuzzy` lists the three or four columns of the corners, and takes no `convention`.")
+        raise ValueError(Message("`fuzzy` lists the three or four columns of the corners, and takes no `convention`."))
     if (lower is not None or fuzzy is not None) and (
         qualifier or detection_limit is not None or convention == "dilution"
     ):
-        raise ValueError('`qualifier`, `detection_limit` and the "dilution" convention apply only to one `column`.')
+        raise ValueError(
+            Message('`qualifier`, `detection_limit` and the "dilution" convention apply only to one `column`.')
+        )
     names = [name for name in (column, lower, upper, *(() if fuzzy is None else fuzzy)) if name is not None]
     if wrong := [name for name in names if not isinstance(name, str) or not name.strip()]:
         raise TypeError(f"{wrong[0]!r} is not the name of a column; give the text of its header.")
@@ -193,8 +199,8 @@ def _observation_names(
 def _only_column(sheet: Sheet, taken: list[str]) -> str:
     rest = set(filter(None, sheet.names)) - {find_column(sheet.names, name) for name in taken}
     if len(rest) != 1:
-        raise ValueError(
-            f"The columns are {listed(sheet.names)}; say which hold the observations, with `column`, "
-            "`lower` and `upper`, or `fuzzy`."
+        template = (
+            "The columns are {names}; say which hold the observations, with `column`, `lower` and `upper`, or `fuzzy`."
         )
+        raise ValueError(Message(template, names=listed(sheet.names)))
     return rest.pop()

@@ -11,6 +11,7 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from ..data.cells import as_column
+from ..messages import Message, joined, message_of
 from .sheet import NoHeaderError, Row, Sheet, count_named, find_header, head_of, listed
 
 LARGEST_WORKBOOK = 500_000_000  # bytes, unpacked
@@ -34,10 +35,10 @@ def read_workbook(content: bytes, wanted: Sequence[str], header_line: int | None
                 try:
                     return _table(rows, title, wanted, header_line)
                 except NoHeaderError as miss:
-                    misses.append(f"Sheet {title!r}: {miss}")
+                    misses.append(joined([f"Sheet {title!r}:", message_of(miss)]))
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise ValueError(f"The file is not a readable workbook ({error}); save it again as xlsx or CSV.") from None
-    raise ValueError("\n".join(misses) or "The workbook has no visible sheet; name one with `sheet`.")
+    raise ValueError(joined(misses, "\n") or Message("The workbook has no visible sheet; name one with `sheet`."))
 
 
 def _check_archive(content: bytes) -> None:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Indices, Mask, as_floats, frozen
-from ..errors import name_rows
+from ..messages import Message, RowList
 
-DROP = 'fill it in, or set `missing` to "drop"'
+DROP = Message('fill it in, or set `missing` to "drop"')
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,9 +106,10 @@ def check_finite(
             return matrix
     for name, column in zip(names, matrix.T, strict=True):
         if (wrong := np.flatnonzero(~(np.abs(column) < 1e140))).size:
-            value, rows = column[wrong[0]], name_rows(wrong if kept is None else np.flatnonzero(kept)[wrong])
+            value, rows = column[wrong[0]], RowList(wrong if kept is None else np.flatnonzero(kept)[wrong])
             advice = remedy if np.isnan(value) else "correct the value, or rescale the column"
-            raise ValueError(f"The column {name!r} is {value:g} in {rows}; {advice}.")
+            template = "The column {name!r} is {value:g} in {rows}; {advice}."
+            raise ValueError(Message(template, name=name, value=value, rows=rows, advice=advice))
     return matrix
 
 

@@ -23,7 +23,7 @@ from formulaic.utils.code import sanitize_variable_names
 from formulaic.utils.stateful_transforms import stateful_eval
 
 from ..arrays import Floats, Mask, frozen
-from ..errors import name_rows
+from ..messages import Message, RowList
 from .covariates import DROP, Covariates, as_frame, check_finite, check_some, is_number, listed, select
 
 #: What may stand on the left, with the number of arguments of each.
@@ -32,11 +32,14 @@ SHAPES = {"interval": 2, "triangle": 3, "trapezoid": 4}
 MOST_CATEGORIES = 1000
 #: Text with no more distinct numerals than this may well be the codes of categories.
 FEW_NUMERALS = 10
-UNUSABLE = "The formula cannot be used"
 _LEFT = "interval(lower, upper), triangle(a, mode, d), trapezoid(a, b, c, d) or one column"
 _WORDS = "|".join(filter(str.islower, keyword.kwlist))
 _KEYWORD = re.compile(rf"`({_WORDS})`|(?<=[(,])\s*({_WORDS})\s*(?=[,)])")
 _UNDEFINED = "check that its function is defined for those values"
+
+
+class FormulaError(ValueError):
+    """The formula cannot be parsed, or its arithmetic fails."""
 
 
 class Sides(NamedTuple):
@@ -79,7 +82,8 @@ class Sides(NamedTuple):
         parts = [part if np.ndim(part) else np.full(len(frame), part) for part in parts]
         # A NaN stands for an open end, which the logarithm of a negative number must not pass for.
         if undefined and (rows := np.flatnonzero(pd.isna(np.array(parts)).any(axis=0) & used.notna().all(axis=1))).size:
-            raise ValueError(f"The left side, {self.left.expr!r}, is NaN in {name_rows(rows)}; {_UNDEFINED}.")
+            template = "The left side, {left!r}, is NaN in {rows}; {undefined}."
+            raise ValueError(Message(template, left=self.left.expr, rows=RowList(rows), undefined=_UNDEFINED))
         return parts
 
     def response_columns(self) -> list[str] | None:
@@ -171,10 +175,18 @@ def _materialise(spec: Any, frame: pd.DataFrame, context: Mapping[str, Any], kep
         if "categories" in state:
             values = pd.Series(builder.factor_cache[term].values.__wrapped__)
             if (unseen := np.flatnonzero(~values.isin(state["categories"]))).size:
+                template = (
+                    "The column {term!r} is {value!r} in {rows}, which is not a category of the model; those are "
+                    "{names}."
+                )
                 raise ValueError(
-                    f"The column {term!r} is {values.iloc[unseen].tolist()[0]!r} in "
-                    f"{name_rows(np.flatnonzero(kept)[unseen[:1]])}, which is not a category of the model; "
-                    f"those are {listed(state['categories'])}."
+                    Message(
+                        template,
+                        term=term,
+                        value=values.iloc[unseen].tolist()[0],
+                        rows=RowList(np.flatnonzero(kept)[unseen[:1]]),
+                        names=listed(state["categories"]),
+                    )
                 )
     matrix = np.asarray(built.__wrapped__, float)
     return check_finite(matrix, tuple(built.model_spec.column_names), kept, _UNDEFINED), built.model_spec
@@ -185,7 +197,8 @@ def _tidied(frame: pd.DataFrame, kept: Mask, remedy: str) -> pd.DataFrame:
     columns = {}
     for name, column in frame.items():
         if (gaps := column.isna().to_numpy()).any():
-            raise ValueError(f"The column {name!r} is missing in {name_rows(np.flatnonzero(kept)[gaps])}; {remedy}.")
+            template = "The column {name!r} is missing in {rows}; {remedy}."
+            raise ValueError(Message(template, name=name, rows=RowList(np.flatnonzero(kept)[gaps]), remedy=remedy))
         column = column.infer_objects()
         if column.dtype.kind in "biuf":
             columns[name] = column.astype({"b": bool, "f": float}.get(column.dtype.kind, np.int64))
@@ -204,11 +217,15 @@ def _check_labels(column: pd.Series, kept: Mask) -> None:
     numeric = labels.str.fullmatch(r"\s*[-+]?[\d.,]*\d(e[-+]?\d+)?\s*", case=False)
     if numeric.sum() > max(FEW_NUMERALS, len(labels) / 2):
         words = np.flatnonzero(column.astype(str).isin(labels[~numeric]))[:1]
-        cause = "".join(f": {column.iloc[at]!r} in row {np.flatnonzero(kept)[at]} is not a number" for at in words)
-        raise ValueError(
-            f"The column {column.name!r} holds numbers as text{cause}. Make it a column of numbers, "
+        rows = RowList(np.flatnonzero(kept)[words])
+        cause = (
+            Message(": {cell!r} in {rows} is not a number", cell=column.iloc[words[0]], rows=rows) if words.size else ""
+        )
+        template = (
+            "The column {name!r} holds numbers as text{cause}. Make it a column of numbers, "
             "or write it in C(...) if its values are labels."
         )
+        raise ValueError(Message(template, name=column.name, cause=cause))
 
 
 def _categorical(values: Any, *args: Any, **options: Any) -> Any:
@@ -295,4 +312,4 @@ def _plain_errors(kind: type[Exception] = FormulaicError) -> Iterator[None]:
             yield
     except (kind, SyntaxError) as error:
         # formulaic marks the offending token with terminal colours, after a blank line.
-        raise ValueError(f"{UNUSABLE}: {str(error).partition(chr(10) * 2)[0]}") from error
+        raise FormulaError(f"The formula cannot be used: {str(error).partition(chr(10) * 2)[0]}") from error

@@ -129,6 +129,10 @@ class ImpreciseRegression:
             raise TypeError("Give the formula's columns once, as `frame` or as `data`.")
         frame, context, drop = as_frame(data if frame is None else frame), dict(context or {}), missing == "drop"
         sides = Sides.of(formula, [name for name in frame if name not in _texts(weights, detection_limit)])
+        # A value for each row is a column like any other, so it is matched, checked and dropped with its row.
+        given = {name: aligned(frame, context[name], name) for name in sides.names() if name in context}
+        columns = {name: part for name, part in given.items() if np.shape(part) == (len(frame),) and name not in frame}
+        frame, context = frame.assign(**columns), {name: context[name] for name in context if name not in columns}
         if detection_limit is not None:
             detection_limit = column_of(frame, detection_limit, "detection_limit")
         notation = {"decimal": decimal, "detection_limit": detection_limit, "convention": convention}

@@ -10,7 +10,7 @@ from ..data.base import ImpreciseData
 from ..data.convert import as_data
 from ..data.fuzzy import FuzzyIntervals
 from ..data.intervals import Intervals
-from ..errors import name_rows
+from ..messages import Message, RowList, argument
 from .covariates import DROP, is_number, select
 
 
@@ -30,7 +30,8 @@ def observations(parts: list[Any], missing: str, notation: dict[str, Any]) -> Im
 
 def check_no_notation(notation: dict[str, Any]) -> None:
     if notation:
-        raise ValueError(f"`{next(iter(notation))}` applies only to a left side that is a column of written notation.")
+        template = "{name} applies only to a left side that is a column of written notation."
+        raise ValueError(Message(template, name=argument(next(iter(notation)))))
 
 
 def unknown(data: ImpreciseData) -> Mask:
@@ -59,7 +60,8 @@ def aligned(frame: pd.DataFrame, given: Any, name: str) -> Any:
     if not isinstance(given, pd.Series) or given.index.equals(frame.index):
         return given
     if not (given.index.is_unique and frame.index.isin(given.index).all()):
-        raise ValueError(f"The index of `{name}` does not match the frame's; to go by position, give an array.")
+        template = "The index of {name} does not match the frame's; to go by position, give an array."
+        raise ValueError(Message(template, name=argument(name)))
     return given.reindex(frame.index)
 
 
@@ -78,5 +80,7 @@ def _column(column: pd.Series, missing: str, notation: dict[str, Any]) -> Imprec
 
 def _allowed(gaps: Mask, missing: str) -> Mask:
     if missing == "raise" and gaps.any():
-        raise ValueError(f"The response is missing in {name_rows(np.flatnonzero(gaps))}; {DROP}.")
+        raise ValueError(
+            Message("The response is missing in {rows}; {drop}.", rows=RowList(np.flatnonzero(gaps)), drop=DROP)
+        )
     return gaps

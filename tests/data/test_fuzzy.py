@@ -77,3 +77,10 @@ def test_the_callers_arrays_are_neither_frozen_nor_shared():
 def test_bad_input(call, arguments, message):
     with pytest.raises(ValueError, match=message):
         call(*arguments)
+
+
+def test_the_number_of_cuts_has_a_limit():
+    data = FuzzyIntervals.triangular([1], [2], [4])
+    assert len(data.to_evidential(1000).mass) == 1000
+    with pytest.raises(ValueError, match=r"`cuts` is 1000000000.*10,000"):
+        data.to_evidential(10**9)

@@ -1,0 +1,84 @@
+"""The audit's own profile limits: the extremes of a quantity over the region where the criterion is above a cutoff."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .coordinates import State
+from .densities import LINEAR, LOG, LOGIT, Array, Axis
+from .search import Effort, climb
+from .session import Fitted
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """Something with limits. `working` gives it for each state, on an `axis` that has no ends."""
+
+    name: str
+    argument: str | float | None
+    axis: Axis
+    working: Callable[[State], Array]
+    #: On that axis, roughly what one observation can tell apart.
+    unit: float
+
+
+def parameter(fitted: Fitted, name: str) -> Quantity:
+    coordinates = fitted.criterion.coordinates
+    axis = LOG if name in coordinates.positive else fitted.problem.family.axis if coordinates.plain else LINEAR
+    unit = 1.0
+    if name in coordinates.columns:
+        unit = fitted.width / (fitted.criterion.design[:, coordinates.columns.index(name)].std() or 1)
+    return Quantity("parameter", name, axis, lambda state: axis.forward(coordinates.parameter(state, name)), unit)
+
+
+def quantile(fitted: Fitted, q: float, row: Array) -> Quantity:
+    family = fitted.problem.family
+
+    def working(state: State) -> Array:
+        return state.coefficients @ row + (state.sigma * family.standard.quantile(np.float64(q), *state.shapes))[:, 0]
+
+    return Quantity("quantile", q, family.axis, working, fitted.width)
+
+
+def mean(fitted: Fitted, row: Array) -> Quantity:
+    family = fitted.problem.family
+
+    def working(state: State) -> Array:
+        return state.coefficients @ row + np.ravel(family.mean(*state.form))
+
+    return Quantity("mean", None, family.axis, working, fitted.width)
+
+
+def exceedance(fitted: Fitted, x: float, row: Array) -> Quantity:
+    family = fitted.problem.family
+
+    def working(state: State) -> Array:
+        z = (family.axis.forward(x) - state.coefficients @ row[:, None]) / state.sigma
+        below, above = family.standard.log_tails(z, *state.shapes)
+        return (above - below)[:, 0]
+
+    return Quantity("exceedance", x, LOGIT, working, 1.0)
+
+
+def extremes(
+    fitted: Fitted, quantity: Quantity, ways: Array, drops: Array, effort: Effort, starts: Array | None = None
+) -> tuple[Array, Array]:
+    """For each way (−1 or 1) and drop of the criterion, the furthest point found and the quantity's value there."""
+    criterion, coordinates = fitted.criterion, fitted.criterion.coordinates
+    # A point that beats the estimate belongs to a pole, or is reported as a fault of the fit.
+    ceiling = fitted.value + 0.01 + 10 * fitted.allowance if fitted.problem.family_name == "t" else np.inf
+    centre = quantity.working(fitted.state)[0]
+
+    def score(trials: Array) -> Array:
+        state = coordinates.state(trials.reshape(-1, trials.shape[2]))
+        values = criterion.value(state).reshape(trials.shape[:2])
+        distance = ways[:, None] * (quantity.working(state).reshape(values.shape) - centre) / quantity.unit
+        inside = (values >= fitted.value - drops[:, None]) & (values <= ceiling)
+        return np.where(inside & ~np.isnan(distance), distance, -np.inf)
+
+    if starts is None:
+        starts = np.tile(fitted.point, (len(ways), 1))
+    steps = coordinates.steps(starts) * np.sqrt(drops / criterion.nobs).clip(1e-3 / np.sqrt(criterion.nobs), 1)[:, None]
+    points, distances = climb(score, starts, steps, fitted.box, effort)
+    return points, centre + ways * np.maximum(distances, 0) * quantity.unit

@@ -14,6 +14,7 @@ import numpy as np
 from ..arrays import Floats
 from .standard import Standard
 from .survey import Survey
+from .tails import mean_diverges
 
 #: SciPy integrates these families' densities anew for each value, which takes a thousand times as long as a table.
 _TABULATED = ("genhyperbolic", "geninvgauss")
@@ -21,6 +22,10 @@ _TABULATED = ("genhyperbolic", "geninvgauss")
 
 class ScipyStandard(Standard):
     """A SciPy family at given shapes, with `loc=0` and `scale=1`."""
+
+    # Many families take a tail as 1 minus something, by default or in their own `_sf` or `_cdf`.
+    least_tail = 1e-5
+    tail_error = 1e-12
 
     def __init__(self, law: Any, shapes: tuple[float, ...]) -> None:
         self.law, self.shapes = law, shapes
@@ -31,9 +36,7 @@ class ScipyStandard(Standard):
         self.valid = low < high
         self.support = (low, high) if self.valid else (np.nan, np.nan)
         self.unimodal = False
-        self._tabulated = not self._defines("_cdf") or law.name in _TABULATED
-        if self._tabulated or not self._defines("_sf"):
-            self.least_tail = 1e-9  # SciPy then takes 1 − cdf.
+        self._tabulated = type(law)._cdf.__qualname__ == "rv_continuous._cdf" or law.name in _TABULATED
 
     def logpdf(self, z: Floats) -> Floats:
         value = self._inside(partial(self._call, "_logpdf"), z, -np.inf, -np.inf)
@@ -77,6 +80,10 @@ class ScipyStandard(Standard):
 
     @cached_property
     def _mean(self) -> float:
+        # SciPy's formula for a mean often goes on giving numbers at shapes where there is none.
+        sides = [side for side, end in zip((-1, 1), self.support, strict=True) if np.isinf(end)]
+        if divergent := [side * np.inf for side in sides if mean_diverges(self.logpdf, side)]:
+            return sum(divergent)
         with warnings.catch_warnings(action="ignore"):
             return float(self.law.mean(*self.shapes))
 
@@ -87,9 +94,6 @@ class ScipyStandard(Standard):
     @cached_property
     def _troughs(self) -> list[float]:
         return self.survey.turning_points(-1)
-
-    def _defines(self, hook: str) -> bool:
-        return not getattr(type(self.law), hook).__qualname__.startswith("rv_continuous.")
 
     def _call(self, hook: str, z: Floats) -> Floats:
         # A search tries wild shapes, at which SciPy's functions warn, overflow or never end; such a point just loses.

@@ -6,8 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..arrays import Floats
-
-_LAGUERRE_NODES, _LAGUERRE_WEIGHTS = np.polynomial.laguerre.laggauss(24)
+from .tails import log_tail
 
 
 class Standard(ABC):
@@ -15,6 +14,9 @@ class Standard(ABC):
 
     #: The least tail probability that `cdf` and `sf` give to full relative accuracy.
     least_tail = 1e-290
+    #: The absolute error that they may have below that.
+    tail_error = 1e-290
+    support = (-np.inf, np.inf)
     #: Whether the log density is −|z| plus a constant, whose corner the solver has to be told of.
     cusp: ClassVar[bool] = False
     unimodal = True
@@ -45,7 +47,10 @@ class Standard(ABC):
 
     @abstractmethod
     def at_mean(self, tilt: float) -> float:
-        """The z of the mean of y, which is log E exp(tilt · z) / tilt on a logarithmic axis. NaN if there is none."""
+        """The z of the mean of y, which is log E exp(tilt · z) / tilt on a logarithmic axis.
+
+        It is infinite where the integral diverges in one tail, and NaN where it does in both.
+        """
 
     def troughs(self) -> list[float]:
         """Where the density of y has local minima inside its support."""
@@ -58,16 +63,14 @@ class Standard(ABC):
         return self._log_tail(self.sf(z), z, 1)
 
     def _log_tail(self, tail: Floats, z: Floats, side: int) -> Floats:
-        """Where the probability underflows the density falls about exponentially, which Laguerre's rule integrates."""
+        """The log of a tail probability, with the digits that a small one has lost restored from the density."""
         value = np.log(tail)
-        far = np.flatnonzero((tail < self.least_tail) & np.isfinite(z))
+        far = np.flatnonzero(~(tail >= self.least_tail) & (z > self.support[0]) & (z < self.support[1]))
         if len(far):
-            rate = -side * self.slopes(z[far])[0]
-            far, rate = far[rate > 0], rate[rate > 0]
-            height = self.logpdf(z[far])
-            beyond = self.logpdf((z[far] + side * _LAGUERRE_NODES[:, None] / rate).ravel()).reshape(24, len(far))
-            area = _LAGUERRE_WEIGHTS @ np.exp(beyond - height + _LAGUERRE_NODES[:, None])
-            value[far] = np.where(area > 0, height + np.log(area / rate), value[far])
+            integral = log_tail(self.logpdf, z[far], self.support[side > 0], -side * self.slopes(z[far])[0])
+            # Any larger difference is the quadrature's fault: it has met a corner or a second mode.
+            usable = np.isfinite(integral) & ~(np.abs(np.exp(integral) - tail[far]) > self.tail_error)
+            value[far[usable]] = integral[usable]
         return value
 
 

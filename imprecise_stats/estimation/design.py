@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Indices, Mask
-from ..errors import NoEstimateError, name_rows
+from ..errors import NoEstimateError
 from ..families.family import Family
 from ..likelihood.objective import BLOCK
 from ..likelihood.sample import Sample
+from ..messages import Message, RowList
 
 
 class Factor(NamedTuple):
@@ -62,7 +63,8 @@ def _check_rank(root: Floats, names: list[str]) -> None:
     others = ", ".join(repr(name) for name, share in zip(names, shares, strict=False) if abs(share) > 1e-7)
     cause = f"is collinear with {others}" if others else "is 0 in every row"
     raise NoEstimateError(
-        f"The column {names[at]!r} {cause}, so its coefficient is not determined. Remove it, or add rows that vary it."
+        f"The column {names[at]!r} {cause}, so its coefficient is not determined. Remove it, or add rows that vary it.",
+        cause="collinear",
     )
 
 
@@ -83,11 +85,15 @@ def check_separation(sample: Sample, family: Family, factor: Factor, opens: tupl
     effects, shift = np.abs(slopes[factor.columns]) * factor.sizes, np.abs(sample.design @ slopes)
     names = [repr(family.predictors[at]) for at in factor.columns[effects > 1e-6 * effects.max()]]
     rows = np.flatnonzero(shift > 1e-6 * shift.max())
-    named = name_rows(rows if sample.position is None else sample.position[rows])
     raise NoEstimateError(
-        f"The coefficient of {', '.join(names)} can run to infinity at no loss (separation): the only rows that it "
-        f"moves are open on that side ({named}), as in a group of non-detects only. Merge or remove that group, "
-        "`clip` the data to known limits, or hold the coefficient."
+        Message(
+            "The coefficient of {names} can run to infinity at no loss (separation): the only rows that it moves are "
+            "open on that side ({rows}), as in a group of non-detects only. Merge or remove that group, `clip` the "
+            "data to known limits, or hold the coefficient.",
+            names=", ".join(names),
+            rows=RowList(rows if sample.position is None else sample.position[rows]),
+        ),
+        cause="separation",
     )
 
 

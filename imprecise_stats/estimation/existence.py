@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Indices, Mask
 from ..data.base import show_interval
-from ..errors import NoEstimateError, name_rows
+from ..errors import NoEstimateError
 from ..families.axes import LINEAR, LOG
 from ..families.family import Family
 from ..families.frame import frame
@@ -17,10 +17,11 @@ from ..families.redundancy import redundant
 from ..families.shapes import trial_shapes
 from ..likelihood.density import height
 from ..likelihood.rows import place_ends
+from ..messages import Message, RowList
 from .design import check_separation
 from .problem import Problem
 
-_CLIP = "Use `clip` to apply limits that the values are known to respect, or the censored method."
+_CLIP = Message("Use `clip` to apply limits that the values are known to respect, or the censored method.")
 
 
 def check(problem: Problem) -> dict[int, Indices]:
@@ -35,8 +36,14 @@ def check(problem: Problem) -> dict[int, Indices]:
     ]
     if any(math.isfinite(family.limits[side]) for side in reached) and (outside := problem.impossible()).any():
         raise NoEstimateError(
-            f"{_named(problem, outside)} lies outside the support {show_interval(*family.limits)} of {family.name}, so "
-            "the likelihood is 0. Check the row, or choose another family."
+            Message(
+                "{value} lies outside the support {support} of {family}, so the likelihood is 0. Check the row, or "
+                "choose another family.",
+                value=_named(problem, outside),
+                support=show_interval(*family.limits),
+                family=family.name,
+            ),
+            cause="support",
         )
     at_edge = {side: rows for side in reached if len(rows := _check_edge(problem, side))}
     if problem.factor is not None:
@@ -53,8 +60,9 @@ def check(problem: Problem) -> dict[int, Indices]:
         return at_edge
     if not family.tuned and (names := redundant(family)):
         raise NoEstimateError(
-            f"The parameters {', '.join(names)} of {family.name} can change together without changing the law, so no "
-            f"data determine them. Hold one, as with fixed={{{names[-1]!r}: 1}}."
+            f"The parameters {', '.join(names)} of {family.name} can change together without changing the "
+            f"law, so no data determine them. Hold one, as with fixed={{{names[-1]!r}: 1}}.",
+            cause="collinear",
         )
     if problem.method != "robust" and reached:
         _check_one_sided(problem)
@@ -88,22 +96,30 @@ def shared(problem: Problem) -> tuple[float, float] | None:
 
 def collapse(problem: Problem, common: tuple[float, float]) -> NoEstimateError:
     if problem.method == "robust":
-        cause, remedy = f"All rows are the one exact value {common[0]:.10g}", "or give the readings their real width"
+        rows, remedy = f"All rows are the one exact value {common[0]:.10g}", "or give the readings their real width"
     else:
         place = "value" if common[0] == common[1] else "stretch"
-        cause, remedy = f"All rows share the {place} {show_interval(*common)}", "or use the robust method"
-    return NoEstimateError(
-        f"{cause}, so the {problem.method} fit only improves as its spread shrinks to 0 there. "
-        f"Hold the spread with `fixed`, {remedy}.",
-        common=common,
+        rows, remedy = f"All rows share the {place} {show_interval(*common)}", "or use the robust method"
+    message = Message(
+        "{rows}, so the {method} fit only improves as its spread shrinks to 0 there. Hold the spread with `fixed`, "
+        "{remedy}.",
+        rows=rows,
+        method=problem.method,
+        remedy=remedy,
     )
+    return NoEstimateError(message, cause="shared_point", common=common)
 
 
 def shared_line(problem: Problem) -> NoEstimateError:
-    return NoEstimateError(
-        f"A line passes through every interval, so the {problem.method} fit only improves as sigma shrinks to 0. "
-        "See `consistent_models()` for all such lines; or hold sigma with `fixed`, or use the robust method."
-    )
+    if problem.method == "robust":
+        message = Message("The responses are exact and lie on one line, so sigma is 0. Hold it with `fixed`.")
+    else:
+        message = Message(
+            "A line passes through every interval, so the {method} fit only improves as sigma shrinks to 0. Hold "
+            "sigma with `fixed`, use the robust method, or take the range of all such lines (`consistent_models()`).",
+            method=problem.method,
+        )
+    return NoEstimateError(message, cause="shared_point")
 
 
 def concentrates(family: Family) -> bool:
@@ -118,8 +134,12 @@ def _check_edge(problem: Problem, side: int) -> Indices:
     if not math.isfinite(limit):
         if method == "robust":
             raise NoEstimateError(
-                f"{_named(problem, np.isinf((sample.lower, sample.upper)[side]))} has an open end, so its worst case "
-                f"has density 0 whatever the parameters. {_CLIP}"
+                Message(
+                    "{value} has an open end, so its worst case has density 0 whatever the parameters. {remedy}",
+                    value=_named(problem, np.isinf((sample.lower, sample.upper)[side])),
+                    remedy=_CLIP,
+                ),
+                cause="open_end",
             )
         return np.empty(0, np.intp)
     # Of a fuzzy interval that only starts at the limit, no cut reaches it.
@@ -131,25 +151,34 @@ def _check_edge(problem: Problem, side: int) -> Indices:
         on &= sample.points if sample.owner is None else sample.points[sample.owner]
     if not (on.any() or (method != "censored" and reaching.any())):
         return np.empty(0, np.intp)
-    heights, name = _edge_heights(family, side), family.name
+    heights, fields = _edge_heights(family, side), {"limit": limit, "family": family.name, "remedy": _CLIP}
     never, infinite = (heights == -np.inf).all(), (heights == np.inf).any()
     if on.any() and (never or infinite):
-        raise NoEstimateError(
-            f"{_named(problem, on)} can only be {limit:g}, where the density of {name} "
-            f"{'is 0' if never else 'can be made infinite'}. If that stands for a value below a detection limit or a "
-            "rounded one, give it as an interval; otherwise choose another family."
+        message = Message(
+            "{value} can only be {limit:g}, where the density of {family} {density}. If that stands for a value below "
+            "a detection limit or a rounded one, give it as an interval; otherwise choose another family.",
+            value=_named(problem, on),
+            density="is 0" if never else "can be made infinite",
+            **fields,
         )
+        raise NoEstimateError(message, cause="support" if never else "unbounded")
     if method == "robust" and never:
-        raise NoEstimateError(
-            f"{_named(problem, reaching)} reaches {limit:g}, where the density of {name} is 0 whatever the free "
-            f"parameters, so the worst case is impossible. {_CLIP}"
+        message = Message(
+            "{value} reaches {limit:g}, where the density of {family} is 0 whatever the free parameters, so the "
+            "worst case is impossible. {remedy}",
+            value=_named(problem, reaching),
+            **fields,
         )
+        raise NoEstimateError(message, cause="support")
     stretches = family.tuned and family.tuned.axis is LOG and family.spread in family.free
     if method == "optimistic" and (infinite or stretches):
-        raise NoEstimateError(
-            f"{_named(problem, reaching)} reaches {limit:g}, near which the density of {name} can be made as large as "
-            f"one likes, so the best case is unbounded. {_CLIP}"
+        message = Message(
+            "{value} reaches {limit:g}, near which the density of {family} can be made as large as one likes, so the "
+            "best case is unbounded. {remedy}",
+            value=_named(problem, reaching),
+            **fields,
         )
+        raise NoEstimateError(message, cause="unbounded")
     return sample.rows_of(reaching) if method == "robust" else np.empty(0, np.intp)
 
 
@@ -170,9 +199,14 @@ def _check_one_sided(problem: Problem) -> None:
     for all_open, side in [(lower.max() <= low, "below"), (upper.min() >= high, "above")]:
         if all_open and (linear or problem.method == "censored"):
             raise NoEstimateError(
-                f"Every row is open {side}, so the {problem.method} fit loses nothing by moving that way without "
-                "limit. At least one row has to be bounded on that side; with known limits, `clip` and use the robust "
-                "method.",
+                Message(
+                    "Every row is open {side}, so the {method} fit loses nothing by moving that way without limit. At "
+                    "least one row has to be bounded on that side; with known limits, `clip` and use the robust "
+                    "method.",
+                    side=side,
+                    method=problem.method,
+                ),
+                cause="open_end",
                 common=shared(problem),
             )
 
@@ -191,9 +225,12 @@ def _check_inspections(problem: Problem) -> None:
     )
     if failed <= sound + 1e-14 * abs(sound):
         raise NoEstimateError(
-            "Every row is only known to be below or above a limit, and the share below does not rise with the limit "
-            "(the data are reversed), so the fit only improves as its spread grows without bound. Check which rows are "
-            "open on which side, or hold the spread with `fixed`."
+            Message(
+                "Every row is only known to be below or above a limit, and the share below does not rise with the "
+                "limit (the data are reversed), so the fit only improves as its spread grows without bound. Check "
+                "which rows are open on which side, or hold the spread with `fixed`."
+            ),
+            cause="divergence",
         )
 
 
@@ -202,8 +239,12 @@ def _innermost(problem: Problem) -> tuple[Floats, Floats]:
     return np.maximum.reduceat(lower, starts), np.minimum.reduceat(upper, starts)
 
 
-def _named(problem: Problem, pieces: Mask) -> str:
+def _named(problem: Problem, pieces: Mask) -> Message:
     sample, first = problem.sample, pieces.argmax()
     rows = sample.rows_of(pieces)
-    others = f" (like those in {name_rows(rows[1:], 4)})" if len(rows) > 1 else ""
-    return f"The value {show_interval(sample.lower[first], sample.upper[first])} in row {rows[0]}{others}"
+    return Message(
+        "The value {value} in {first}" + " (like those in {others})" * (len(rows) > 1),
+        value=show_interval(sample.lower[first], sample.upper[first]),
+        first=RowList(rows[:1]),
+        others=RowList(rows[1:], 4),
+    )

@@ -7,9 +7,10 @@ import numpy as np
 from ..arrays import Floats, Indices, Mask
 from ..data.base import ImpreciseData
 from ..data.fuzzy import FuzzyIntervals
-from ..errors import NoEstimateError, name_rows
+from ..errors import NoEstimateError
 from ..families.axes import LINEAR
 from ..likelihood.sample import Sample
+from ..messages import Message, RowList
 from ..solvers import polytope
 from ..solvers.maxmin_line import maxmin_line, telling_rows
 from .design import check_separation
@@ -62,8 +63,12 @@ class Lines:
         sample, whitening = self.problem.sample, self.factor.whitening
         if (outside := self.upper == -np.inf).any():
             raise NoEstimateError(
-                f"The response in {name_rows(sample.rows_of(outside))} is not positive, so it has no logarithm. "
-                "Check the row, or choose a family on y itself."
+                Message(
+                    "The response in {rows} is not positive, so it has no logarithm. Check the row, or choose a "
+                    "family on y itself.",
+                    rows=RowList(sample.rows_of(outside)),
+                ),
+                cause="support",
             )
         below, above, share = self.lower == -np.inf, self.upper == np.inf, sample.piece_weights() / sample.nobs
         lower = np.where(below, np.where(above, 0, self.upper), self.lower)

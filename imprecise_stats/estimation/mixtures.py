@@ -6,8 +6,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..data.base import show_interval
-from ..errors import ConvergenceError, NoEstimateError
+from ..errors import NoEstimateError
 from ..likelihood.sample import Sample
+from ..messages import Message
 from .existence import concentrates
 from .problem import Estimate, Problem
 
@@ -34,11 +35,16 @@ def check_collapse(problem: Problem, solve: Callable[[], Estimate]) -> Estimate:
     try:
         if not sample.points.any() and (estimate := solve()).value > limit + 1e-9 * sample.nobs:
             return estimate
-    except (NoEstimateError, ConvergenceError):
+    except NoEstimateError:
         pass
     raise NoEstimateError(
-        f"Every row allows the values {show_interval(low, high)}, and no censored fit is as likely as a collapse onto "
-        f"{best:.6g}. Hold the spread with `fixed`, or use the robust method.",
+        Message(
+            "Every row allows the values {common}, and no censored fit is as likely as a collapse onto {best:.6g}. "
+            "Hold the spread with `fixed`, or use the robust method.",
+            common=show_interval(low, high),
+            best=best,
+        ),
+        cause="shared_point",
         common=(low, high),
     )
 

@@ -6,6 +6,7 @@ from ..arrays import Floats
 from ..errors import ConvergenceError, NoEstimateError
 from ..families.law import Law
 from ..likelihood.objective import Objective
+from ..messages import Message
 from .existence import collapse, shared, shared_line
 from .problem import Estimate, Problem
 
@@ -34,36 +35,40 @@ def refusal(problem: Problem, objective: Objective, theta: Floats, origin: Float
     law, family = objective.law, problem.family
     origin = law.start if origin is None else origin
     if family.predictors and family.spread in family.free and _passes_through(objective, theta):
-        if problem.method == "robust":
-            return NoEstimateError("The responses are exact and lie on one line, so sigma is 0. Hold it with `fixed`.")
         return shared_line(problem)
     if not family.predictors and (common := shared(problem)):
         return collapse(problem, common)
     moves = _moves(law, origin, theta)
     if family.tuned and not family.tuned.standard.regular and moves.get(family.spread or "") == "shrinks":
-        return NoEstimateError(
-            f"The {problem.method} fit of {family.name} collapses onto rows that share a value, at little cost to the "
-            f"others in its heavy tails: it only improves as {family.spread} shrinks to 0. Hold df higher with "
-            "`fixed`, or choose another method.",
-            reached=law.params(theta),
-            unbounded=True,
+        message = Message(
+            "The {method} fit of {family} collapses onto rows that share a value, at little cost to the others in its "
+            "heavy tails: it only improves as {spread} shrinks to 0. Hold df higher with `fixed`, or choose another "
+            "method.",
+            method=problem.method,
+            family=family.name,
+            spread=family.spread,
         )
-    remedy = "use the normal family, which is the limit, " if moves == {"df": "grows"} and family.name == "t" else ""
-    return NoEstimateError(
-        f"The {problem.method} criterion of {family.name} has no maximum for these rows: it does not fall as "
-        f"{' and '.join(f'{name} {way}' for name, way in moves.items())} without limit. Hold {next(iter(moves))} with "
-        f"`fixed`, {remedy}or choose another family.",
-        reached=law.params(theta),
+        return NoEstimateError(message, cause="unbounded", reached=law.params(theta), unbounded=True)
+    message = Message(
+        "The {method} criterion of {family} has no maximum for these rows: it does not fall as {moves} without limit. "
+        "Hold {name} with `fixed`, {remedy}or choose another family.",
+        method=problem.method,
+        family=family.name,
+        moves=" and ".join(f"{name} {way}" for name, way in moves.items()),
+        name=next(iter(moves)),
+        remedy="use the normal family, which is the limit, " * (moves == {"df": "grows"} and family.name == "t"),
     )
+    return NoEstimateError(message, cause="divergence", reached=law.params(theta))
 
 
 def unbounded(problem: Problem, reached: dict[str, float]) -> NoEstimateError:
-    return NoEstimateError(
-        f"The density of {problem.family.name} can be made infinite within a row, so the {problem.method} criterion is "
-        "unbounded, and no start led to an interior maximum. Hold a parameter with `fixed`, or choose another method.",
-        reached=reached,
-        unbounded=True,
+    message = Message(
+        "The density of {family} can be made infinite within a row, so the {method} criterion is unbounded, and no "
+        "start led to an interior maximum. Hold a parameter with `fixed`, or choose another method.",
+        method=problem.method,
+        family=problem.family.name,
     )
+    return NoEstimateError(message, cause="unbounded", reached=reached, unbounded=True)
 
 
 def _moves(law: Law, origin: Floats, theta: Floats) -> dict[str, str]:

@@ -17,6 +17,11 @@ IRREGULAR = (
     "The criterion is not smoothly curved at the estimate, as when an end of the support rests on a row or the "
     "maximum is a level stretch, so the usual theory gives no standard errors."
 )
+FRACTIONAL = (
+    "Weights are counts, and these are not whole numbers, so the size of the sample is unknown and there are no "
+    "standard errors, limits or tests. If they are shares, multiply them by the size of the sample. Sampling weights "
+    "need errors based on the survey's design (`with_survey`), which this release does not yet have."
+)
 
 
 class Covariance(NamedTuple):

@@ -80,6 +80,12 @@ class Sample:
         return float(len(self) if self.weight is None else self.weight.sum())
 
     @cached_property
+    def fractional(self) -> bool:
+        """Whether a weight is no count. Shares times the size of the sample are counts but for rounding."""
+        weight = self.weight
+        return weight is not None and bool((np.abs(weight - np.rint(weight)) > 1e-12 * weight).any())
+
+    @cached_property
     def starts(self) -> Indices:
         """Where each observation's pieces begin, and where the last end."""
         edges = np.arange(len(self) + 1)

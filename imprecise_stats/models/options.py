@@ -9,11 +9,12 @@ from ..arrays import Floats, as_floats
 from ..data.base import ImpreciseData, show_interval
 from ..data.evidential import EvidentialIntervals
 from ..data.fuzzy import FuzzyIntervals
-from ..errors import check_choice, name_rows
+from ..errors import check_choice
 from ..estimation.problem import Problem
 from ..families.family import Family
 from ..likelihood.criteria import CRITERIA
 from ..likelihood.sample import Sample
+from ..messages import Message, RowList
 
 Truncation = tuple[ArrayLike | None, ArrayLike | None]
 
@@ -26,9 +27,9 @@ READINGS = ("average", "aumann", "mean_likelihood")
 
 def check_method(method: str | None) -> str:
     if method is None:
-        raise TypeError(f"Give `method`. {METHODS}")
+        raise TypeError(Message("Give `method`. {methods}", methods=METHODS))
     if method not in tuple(CRITERIA):
-        raise ValueError(f"`method` is {method!r}. {METHODS}")
+        raise ValueError(Message("`method` is {method!r}. {methods}", method=method, methods=METHODS))
     return method
 
 
@@ -64,7 +65,7 @@ def pose(
     if truncation is not None:
         if method != "censored":
             raise ValueError(
-                "`truncation` applies to the censored method only; for known limits use `clip` on the data."
+                Message("`truncation` applies to the censored method only; for known limits use `clip` on the data.")
             )
         sample = _truncated(sample, truncation)
     return Problem(sample if every_row else sample.counted(), family, CRITERIA[method], fuzzy == "mean_likelihood")
@@ -73,9 +74,12 @@ def pose(
 def _check_unmixed(sample: Sample) -> None:
     if (mixed := (sample.lower == sample.upper) & ~sample.points[sample.owner]).any():
         raise ValueError(
-            f"The observation in {name_rows(sample.rows_of(mixed))} mixes the exact value {sample.lower[mixed][0]:g} "
-            "with intervals. A sum of a density and probabilities would depend on the units; give that value its real "
-            "width."
+            Message(
+                "The observation in {rows} mixes the exact value {value:g} with intervals. A sum of a density and "
+                "probabilities would depend on the units; give that value its real width.",
+                rows=RowList(sample.rows_of(mixed)),
+                value=sample.lower[mixed][0],
+            )
         )
 
 
@@ -93,9 +97,15 @@ def _truncated(sample: Sample, truncation: Truncation) -> Sample:
     (low, high), (lower, upper) = window, sample.hull
     inside = (low < high) & np.where(lower == upper, (low <= lower) & (upper <= high), (upper > low) & (lower < high))
     if (outside := ~inside & (True if sample.weight is None else sample.weight > 0)).any():
-        row = outside.argmax()
+        row = int(outside.argmax())
         raise ValueError(
-            f"The value {show_interval(lower[row], upper[row])} in row {row} could not have been seen through the "
-            f"truncation window from {low[row]:g} to {high[row]:g}; check the row and the window."
+            Message(
+                "The value {value} in {row} could not have been seen through the truncation window from {low:g} to "
+                "{high:g}; check the row and the window.",
+                value=show_interval(lower[row], upper[row]),
+                row=RowList([row if sample.position is None else sample.position[row]]),
+                low=low[row],
+                high=high[row],
+            )
         )
     return replace(sample, window=(low, high))

@@ -74,6 +74,11 @@ class Results:
             f"{held} is at its limit, so it has no standard error." if held else None
         )
 
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader of the limits has to know of these data."""
+        return []
+
     def cov_params(self) -> pd.DataFrame:
         """The inverse observed information of a censored fit; for the others, a sandwich that allows for the kinks."""
         import pandas as pd

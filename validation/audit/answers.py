@@ -9,7 +9,7 @@ from scipy import special
 from . import region
 from .criterion import EXTREMES
 from .densities import LINEAR, LOG, Array
-from .limits import resolution
+from .limits import FEWEST, resolution
 from .session import Finding, Fitted
 
 #: Standard errors may differ from the numerical ones by this share. Two step sizes must agree ten times as well.
@@ -113,7 +113,9 @@ def _standard_errors(fitted: Fitted, size: float) -> Array:
 
 def ask_bse(fitted: Fitted, rng: Generator) -> Iterator[Finding]:
     problem, (errors, reason) = fitted.problem, fitted.session.ask("(result.bse.to_numpy(), result.bse_reason)")
-    if np.isnan(errors).any() != bool(reason) or (errors <= 0).any():
+    # The sandwich of a very few rows can truly be 0.
+    vanishes = (errors <= 0).any() and (problem.method == "censored" or len(fitted.criterion.spans.lower) >= FEWEST)
+    if np.isnan(errors).any() != bool(reason) or vanishes:
         yield Finding("bse", f"{errors}, with the reason {reason!r}")
     elif problem.fractional:
         if not np.isnan(errors).all():

@@ -14,8 +14,10 @@ EPSILON = np.finfo(float).eps
 COARSE_LEVELS, FINE_LEVELS = 12, 300
 #: An interval that holds less than this share of its tail has its density integrated, since the tails would cancel.
 NARROW = 1e-4
-#: Special functions and sums are trusted to this share of each term.
-RELATIVE = 1e-10
+#: The same for a density with a corner, across which Simpson's rule is only of the first order.
+NARROW_AT_CORNER = 1e-7
+#: A term is trusted to this share: the first in closed form, the second through incomplete gamma and beta functions.
+CLOSED_FORM, INCOMPLETE = 2e-12, 1e-10
 #: For each unit of weight, the error allowed to the package's quadrature over the levels of fuzzy rows.
 QUADRATURE = 1e-4
 #: The ends of the support are evaluated this far from μ. The density is at its limit there, and still has its digits.
@@ -86,7 +88,7 @@ class Spans:
         tail = np.where(left, below[:, high], above[:, low])
         gap = np.where(left, below[:, low], above[:, high]) - tail
         logs = np.fmax(tail + log_complement(gap), -np.inf)
-        if (narrow := (gap > -NARROW) & ~self.exact).any():
+        if (narrow := (gap > -(NARROW if self.family.smooth else NARROW_AT_CORNER)) & ~self.exact).any():
             logs[narrow] = self._integrated(state, *narrow.nonzero(), logs[narrow])
         if (exact := self.exact).any():
             density = self.height(state, self.lower[exact], self.design[exact]) if exact_as_density else -np.inf
@@ -151,7 +153,6 @@ class Criterion:
 
         Each row is moved by a few roundings of the numbers that make up its residual, and the changes are added up.
         """
-        ends = np.r_[self.lower, self.upper]
         size = np.abs(self.design) @ np.abs(state.coefficients[0]) + np.abs(self.family.drift(*state.form)).max()
         nudge = 4 * EPSILON * (size.max() + (self.family.axis is not LINEAR))
         shifts = np.outer([0, -nudge, nudge], np.eye(self.design.shape[1])[0])
@@ -159,9 +160,10 @@ class Criterion:
             state.coefficients + shifts, state.sigma.repeat(3, 0), tuple(s.repeat(3, 0) for s in state.shapes)
         )
         terms = TERMS[self.problem.method](self, moved)
-        errors = np.nan_to_num(np.abs(terms[1:] - terms[0]), posinf=0).max(0) + RELATIVE * (1 + np.abs(terms[0]))
+        errors = np.nan_to_num(np.abs(terms[1:] - terms[0]), posinf=0).max(0)
+        errors += (INCOMPLETE if state.shapes else CLOSED_FORM) * (1 + np.abs(terms[0]))
         if self.problem.method == "censored":
-            blur = (nudge + 4 * EPSILON * np.abs(ends[: len(self.lower)])) / (self.upper - self.lower)
+            blur = (nudge + 4 * EPSILON * (np.abs(self.lower) + state.sigma.item())) / (self.upper - self.lower)
             errors += self.averaged(np.nan_to_num(blur, posinf=0)[None])[0]
         if self.family.location is None:
             errors += 32 * EPSILON * min(state.shapes).item()

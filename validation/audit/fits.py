@@ -15,6 +15,8 @@ from .session import Finding, Fitted
 
 #: A gain in the criterion below this, for observations of weight 1, is within a solver's stopping rule.
 CONVERGED = 1e-6
+#: `llf` must be right to this share, beyond the rounding that the data themselves bring.
+DIGITS = 1e-9
 #: Floating point cannot be expected to hold a shape above this, or a spread below its inverse times the location.
 PRECISION = 1e12
 
@@ -23,12 +25,12 @@ def judge_fit(fitted: Fitted) -> Iterator[Finding]:
     criterion, params, llf = fitted.criterion, fitted.params, fitted.session.ask("result.llf")
     coordinates = criterion.coordinates
     positive = coordinates.positive + ["scale"] * (coordinates.plain and criterion.family.axis is not LINEAR)
-    tiny = np.finfo(float).tiny
+    tiny, own = np.finfo(float).tiny, criterion.fine.value(fitted.state)[0]
     if not np.isfinite([*params.values(), llf]).all() or any(params.get(name, 1) < tiny for name in positive):
         yield Finding("params", f"{params}, llf {llf}")
     elif set(params) != set(coordinates.names):
         yield Finding("params", f"{list(params)} are free, and not {coordinates.names}")
-    elif not abs(llf - (own := criterion.fine.value(fitted.state)[0])) <= 10 * fitted.allowance:
+    elif not abs(llf - own) <= 10 * fitted.allowance + DIGITS * (criterion.nobs + abs(llf)):
         yield Finding("llf", f"{llf:.12g}, but the criterion is {own:.12g} at {params}")
     elif has_maximum(criterion) is False:
         yield Finding("no maximum exists", f"yet the fit is {params}")
@@ -100,7 +102,9 @@ def _possible(criterion: Criterion, cause: str, exists: bool | None) -> bool:
     """Whether the data meet a condition without which this cause cannot be true."""
     has_open_end = bool(np.isinf(criterion.upper - criterion.lower).any())
     conditions = {
-        "support": lambda: has_open_end or np.isinf(criterion.lower).any(),
+        "support": lambda: (
+            has_open_end or np.isinf(criterion.lower).any() or criterion.problem.family_name == "uniform"
+        ),
         "open_end": lambda: has_open_end,
         "separation": lambda: has_open_end or not criterion.single,
         "collinear": lambda: criterion.coordinates.collinear or has_open_end,

@@ -148,6 +148,8 @@ def generate(seed: int, number: int) -> Problem:
         lower, upper = lower + shift, upper + shift
     held = rng.random() < (0.5 if name == "t" else 0.2) and len(truth) > 1
     key = "df" if name == "t" and rng.random() < 0.7 else str(rng.choice(list(truth)))
+    # Holding the end of a uniform distribution cuts the rows to it, which the oracle does not model.
+    held = held and (name, key) != ("uniform", "loc")
     fixed = {key: float(f"{truth[key]:.2g}")} if held else {}
 
     digits = int(rng.choice([2, 3, 3, 6, 15])) + (family.axis is LOGIT)

@@ -7,7 +7,6 @@ import pytest
 from scipy import stats
 
 import imprecise_stats as ims
-from imprecise_stats.inference.limits import Limits
 from validation.audit.__main__ import main
 from validation.audit.criterion import Criterion
 from validation.audit.densities import FAMILIES, GAMMA
@@ -139,8 +138,8 @@ def test_a_misplaced_limit_is_noticed(monkeypatch, question, factor, check):
     quantile = results.quantile
 
     def misplaced(*given, **options):
-        value, *ends = quantile(*given, **options)
-        return Limits(value, *(value + factor * (end - value) for end in ends))
+        value, *ends = right = quantile(*given, **options)
+        return type(right)(value, *(value + factor * (end - value) for end in ends))
 
     assert not set().union(*(checks(problem(), question, key=key) for key in range(6)))
     monkeypatch.setattr(results, "quantile", misplaced)

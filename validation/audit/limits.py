@@ -8,7 +8,7 @@ from numpy.random import Generator
 from scipy import special
 
 from . import region
-from .densities import LOGIT, Array
+from .densities import LINEAR, LOGIT, Array
 from .problem import literal
 from .region import Quantity, extremes
 from .search import QUICK, THOROUGH
@@ -137,29 +137,36 @@ def _placed(fitted: Fitted, asked: Asked, least: float, most: float, checks: tup
     drops = [least] if np.isinf(most) else [least, most]
     points, reached = extremes(fitted, quantity, np.repeat([*limits], len(drops)), np.tile(drops, len(limits)), QUICK)
 
-    def beyond(way: int, working: float, limit: float) -> float:
-        # The comparison is made on the quantity's own scale, where a limit may have been rounded to an end.
-        own = axis.backward(working)
-        return 0.0 if own == limit else way * (own - limit)
-
     for at, (way, limit) in enumerate(limits.items()):
         inner, outer = at * len(drops), (at + 1) * len(drops) - 1
-        if beyond(way, reached[inner] - way * slack, limit) > 0:
-            point = points[inner]
-            drop, where = fitted.value - fitted.criterion(point[None])[0], fitted.criterion.coordinates.describe(point)
-            yield Finding(
-                checks[0], f"{asked}; {axis.backward(reached[inner]):.9g} has a drop of {drop:.3g}, at {where}"
-            )
+        # Comparisons are made on the quantity's own scale, where a limit may have been rounded to an end.
+        if way * axis.backward(reached[inner] - way * slack) > way * limit:
+            drop = fitted.value - fitted.criterion(points[[inner]])[0]
+            witness = f"{axis.backward(reached[inner]):.9g} has a drop of {drop:.3g}"
+            yield Finding(checks[0], f"{asked}; {witness}, at {fitted.criterion.coordinates.describe(points[inner])}")
         elif np.isfinite(most):
-            point, furthest = points[outer], reached[outer]
-            for effort in (QUICK, THOROUGH, THOROUGH, THOROUGH):
-                if beyond(way, furthest + way * slack, limit) >= 0 or _unbounded(fitted, point):
-                    break
-                starts = np.array([point, point, fitted.point])
-                found, values = extremes(fitted, quantity, np.full(3, way), np.full(3, most), effort, starts)
-                point, furthest = found[(way * values).argmax()], way * (way * values).max()
-            else:
-                yield Finding(checks[1], f"{asked}; a drop of {most:.3g} reaches only {axis.backward(furthest):.9g}")
+            edge = _edge_before(fitted, quantity, way, most, limit, points[outer], reached[outer])
+            if edge is not None:
+                yield Finding(checks[1], f"{asked}; a drop of {most:.3g} reaches only {axis.backward(edge):.9g}")
+
+
+def _edge_before(
+    fitted: Fitted, quantity: Quantity, way: int, drop: float, limit: float, point: Array, reached: float
+) -> float | None:
+    """Where the region ends, if ever more thorough searches from `point` agree that it ends short of `limit`."""
+    slack, centre, stalled = resolution(fitted, quantity), quantity.working(fitted.state)[0], 0
+    for effort in [QUICK, *[THOROUGH] * 8]:
+        if way * quantity.axis.backward(reached + way * slack) >= way * limit or _unbounded(fitted, point):
+            break
+        if stalled == 2:
+            return reached
+        starts = np.array([point, point, fitted.point])
+        points, values = extremes(fitted, quantity, np.full(3, way), np.full(3, drop), effort, starts)
+        best = (way * values).argmax()
+        gain = abs(values[best] - reached)
+        stalled = stalled + 1 if effort is THOROUGH and gain <= 1e-4 * abs(reached - centre) + slack else 0
+        point, reached = points[best], values[best]
+    return None
 
 
 def _unbounded(fitted: Fitted, point: Array) -> bool:
@@ -206,7 +213,13 @@ def ask_default(fitted: Fitted, rng: Generator) -> Iterator[Finding]:
 def ask_named(fitted: Fitted, rng: Generator) -> Iterator[Finding]:
     kind = str(rng.choice(["wald", "modified" if fitted.problem.method == "censored" else "score"]))
     if kind != "score" or not fitted.criterion.spans.exact.all():
-        yield from _form(fitted, _ask(fitted, rng, kind), kind)
+        asked = _ask(fitted, rng, kind)
+        yield from _form(fitted, asked, kind)
+        if kind == "wald" and asked.quantity.name == "parameter" and asked.quantity.axis is LINEAR:
+            reach = asked.root * fitted.session.ask("result.bse")[asked.quantity.argument]
+            given = [asked.value - asked.lower, asked.upper - asked.value]
+            if not np.isnan(given).any() and not np.allclose(given, reach, 1e-6, resolution(fitted, asked.quantity)):
+                yield Finding("wald", f"{asked}, but its standard error reaches {reach:.9g}")
 
 
 def ask_possibility(fitted: Fitted, rng: Generator) -> Iterator[Finding]:

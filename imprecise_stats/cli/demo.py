@@ -1,4 +1,4 @@
-"""`imprecise-stats demo`: a Weibull law for the income brackets of a real survey."""
+"""`imprecise-stats demo`: a Weibull distribution for the income brackets of a real survey."""
 
 from argparse import Namespace
 from dataclasses import replace
@@ -24,9 +24,9 @@ _ACCOUNT = [
     f"${FLOOR:,} and a cap of ${CAP:,}, and those two fits depend on them. The censored fit needs and uses neither.",
 ]
 _READING = (
-    "How to read them: censored estimates the law behind the answers. Robust plans for the worst incomes within each "
-    "bracket, so it is wider; optimistic assumes the most convenient ones, so it is narrower. The gap between those "
-    "two shows how much the brackets hide. A lower shape c is a wider law."
+    "How to read them: censored estimates the distribution behind the answers. Robust plans for the worst incomes "
+    "within each bracket, so it is wider; optimistic assumes the most convenient ones, so it is narrower. The gap "
+    "between those two shows how much the brackets hide. A lower shape c is a wider distribution."
 )
 
 
@@ -53,8 +53,8 @@ def run(args: Namespace) -> int:
     models, wanted = as_models("weibull_min"), targets([0.5, 0.9])
     limited = income.clip(FLOOR, CAP)
     entries = [
-        *fit_each(limited, models, ["robust", "optimistic"], None, wanted, 0.05, "both"),
-        *fit_each(income, models, "censored", None, wanted, 0.05, "both"),
+        *fit_each(limited, models, ["robust", "optimistic"], None, wanted, 0.05, "both", gof=True),
+        *fit_each(income, models, "censored", None, wanted, 0.05, "both", gof=True),
     ]
     account = [line.format(nobs=income.nobs) for line in _ACCOUNT]
     fits = replace(fits_table(entries, [_READING]), title="Weibull fits, in dollars")

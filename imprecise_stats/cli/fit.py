@@ -10,6 +10,7 @@ from typing import Any
 from joblib import cpu_count
 
 from ..inference.limits import SIDES
+from ..results.summaries import verdict
 from ..studies.fits import Entry, as_models, fit_each, targets
 from .arguments import PROGRAM
 from .output import print_json, print_table, say
@@ -31,7 +32,7 @@ def run(args: Namespace) -> int:
     lines = source.groups.index.to_numpy()
     with naming_lines(lines):
         entries = fit_each(
-            source.data, models, args.method, source.groups, wanted, 1 - args.confidence, args.side, **options
+            source.data, models, args.method, source.groups, wanted, 1 - args.confidence, args.side, gof=True, **options
         )
 
     def reworded(message: str) -> str:
@@ -65,7 +66,7 @@ def _jobs(source: Source, models: Sized, wanted: Sized) -> int:
 
 
 def _record(entry: Entry, args: Namespace) -> dict[str, Any]:
-    result, family = entry.result, entry.model.family
+    result, family, test = entry.result, entry.model.family, entry.gof
     limits = {"confidence": args.confidence, "side": args.side}
     return {
         "group": entry.group,
@@ -79,6 +80,7 @@ def _record(entry: Entry, args: Namespace) -> dict[str, Any]:
         "loglik_bounds": result and result.loglik_bounds,
         "aic": result and result.aic,
         "rank": entry.rank,
+        "gof": test and {"test": test.test, **test._asdict(), "reason": test.reason or None},
         "estimates": [
             {"quantity": target.kind, "at": target.at, "value": found.value}
             | {end: getattr(found, end) for end in SIDES[args.side]}
@@ -95,7 +97,7 @@ def _show(tables: Sequence[Table], in_full: Sequence[Entry], args: Namespace) ->
         assert entry.result
         summary = entry.result.summary(1 - args.confidence)
         # The summary's notes would name rows within the group. The table below gives them, by line.
-        summary.extra_txt = list(filter(None, [entry.result.bse_reason]))
+        summary.extra_txt = list(dict.fromkeys(filter(None, [*verdict(entry.result.gof()), entry.result.bse_reason])))
         print(f"\n{group_name(entry)}".rstrip(), summary.as_text(), sep="\n")
     for table in tables:
         print_table(table)

@@ -2,18 +2,21 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..inference.limits import SIDES
-from ..results.summaries import ASSUMPTIONS
+from ..results.summaries import ASSUMPTIONS, REJECTION_LEVEL, is_rejected, show_pvalue
 from ..studies.fits import Entry, Target
 from .wording import printable
 
 _FIGURES = re.compile(r"(?:, )?line \d+| and [\d,]+ more|-?\d[\d.e+-]*")
+_TESTS = f"The p-value is that of the test of fit. Below {REJECTION_LEVEL}, the data reject the family."
+_MOST_NAMED = 5
 
 
 class Row(NamedTuple):
@@ -44,6 +47,8 @@ def fits_table(entries: Sequence[Entry], legend: Sequence[str] = ()) -> Table:
         ("n", fitted and entries[0].group, lambda entry: f"{entry.nobs:,.10g}"),
         ("criterion", fitted, lambda entry: f"{entry.result.llf:.2f}"),
         ("AIC", "censored" in methods, lambda entry: f"{entry.result.aic:.2f}".replace("nan", "")),
+        ("test", fitted, lambda entry: "" if entry.gof.reason else entry.gof.test.removesuffix(" test")),
+        ("p-value", fitted, lambda entry: show_pvalue(entry.gof.pvalue)),
         ("rank", fitted and rivals, lambda entry: str(entry.rank)),
         ("note", marks, lambda entry: "".join(f"[{marks[note]}]" for note in entry.notes)),
     ]
@@ -61,6 +66,7 @@ def fits_table(entries: Sequence[Entry], legend: Sequence[str] = ()) -> Table:
     held = dict.fromkeys(f"{entry.held} in {entry.model.family.name}" for entry in fitted if entry.held)
     notes = [f"[{at}] {_unsaid(note, said)}" for note, at in marks.items()]
     notes += [f"Held: {'; '.join(held)}."] * bool(held) + list(legend or (ASSUMPTIONS[method] for method in methods))
+    notes += [_TESTS] * bool(fitted)
     if rivals and fitted:
         notes.append("Rank 1 is the best family within one method: by AIC if censored, and otherwise by the criterion.")
     if len(methods) > 1:
@@ -78,8 +84,21 @@ def target_tables(
         return {}
     tables = {target: _target_table(entries, target, confidence, side) for target in wanted}
     if others := " and ".join(method for method in methods if method != "censored"):
-        notes = [f"The {others} limits describe the method's own target, and not the true law.", *notes]
+        notes = [f"The {others} limits describe the method's own target, and not the true distribution.", *notes]
+    notes = [*_rejections(entries), *notes]
     return tables | {wanted[-1]: replace(tables[wanted[-1]], notes=notes)}
+
+
+def _rejections(entries: Sequence[Entry]) -> Iterator[str]:
+    """For each family that the data reject, a warning to stand beside its estimates."""
+    groups: dict[str, dict[str, None]] = {}
+    for entry in entries:
+        if entry.gof and is_rejected(entry.gof):
+            groups.setdefault(entry.model.family.name, {})[group_name(entry)] = None
+    for family, names in groups.items():
+        more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
+        where = f" for {'; '.join(islice(names, _MOST_NAMED))}{more}" * bool(entries[0].group)
+        yield f"The test of fit rejects {family}{where}, so those estimates and limits may be wrong."
 
 
 def _target_table(entries: Sequence[Entry], target: Target, confidence: float, side: str) -> Table:

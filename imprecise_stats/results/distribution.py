@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import check_choice
 from ..inference import quantities
-from ..inference.goodness import GoodnessOfFit, g_test
+from ..inference.goodness import GoodnessOfFit, goodness_of_fit
 from ..inference.limits import Limits
 from .base import Results
 from .possibility import Possibility
@@ -54,8 +54,17 @@ class DistributionResults(Results):
         return self._possibility(f"{quantile:g} quantile", lambda law: quantities.quantile(law, quantile))
 
     def gof(self) -> GoodnessOfFit:
-        """The G² test of a censored fit to disjoint brackets. For other data, a `ValueError` says why not."""
-        return g_test(self.data, self.estimate)
+        """Test whether the data could have come from the family.
+
+        A censored fit to intervals has the G-test if they form a well-filled table, and otherwise a smooth score test.
+        Other fits have the band test, which assumes nothing about the coarsening. Where no test applies the p-value is
+        NaN, and its `reason` says why.
+        """
+        return self._gof
+
+    @cached_property
+    def _gof(self) -> GoodnessOfFit:
+        return goodness_of_fit(self.data, self.estimate)
 
     def plot(
         self,

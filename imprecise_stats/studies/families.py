@@ -21,6 +21,7 @@ def compare(
     quantiles: ArrayLike = (),
     mean: bool = False,
     exceedances: ArrayLike = (),
+    gof: bool = False,
     alpha: float = 0.05,
     side: str = "both",
     fixed: Mapping[str, float | None] | None = None,
@@ -42,6 +43,9 @@ def compare(
         Each row's group, matched by position. Missing labels make a group of their own.
     quantiles, mean, exceedances : optional
         What to estimate with limits: some quantiles, the mean, and the probabilities of exceeding some values.
+    gof : bool
+        Whether to test each fit, as its `gof()` does. This adds the columns `gof_test` and `gof_pvalue`, and `notes`
+        then says if the family is rejected, or why there is no test.
     alpha : float
         The error rate: 0.05 for 95% limits.
     side : {"both", "upper", "lower"}
@@ -72,20 +76,25 @@ def compare(
     """
     wanted = targets(quantiles, mean, exceedances)
     options: dict[str, Any] = {"fuzzy": fuzzy, "cuts": cuts, "truncation": truncation, "n_jobs": n_jobs}
-    entries = fit_each(data, as_models(families, fixed), methods, by, wanted, alpha, side, **options)
+    entries = fit_each(data, as_models(families, fixed), methods, by, wanted, alpha, side, gof=gof, **options)
     parameters = list(dict.fromkeys(name for entry in entries for name in entry.model.family.free))
-    table = pd.DataFrame([_row(entry, parameters, wanted, side) for entry in entries]).astype({"rank": "Int64"})
+    table = pd.DataFrame([_row(entry, parameters, wanted, side, gof) for entry in entries]).astype({"rank": "Int64"})
     groups = pd.DataFrame([entry.group for entry in entries])
     return pd.concat([groups.rename(columns={name: f"{name}_group" for name in table}), table], axis=1)
 
 
-def _row(entry: Entry, parameters: Sequence[str], wanted: Sequence[Target], side: str) -> dict[str, Any]:
+def _row(entry: Entry, parameters: Sequence[str], wanted: Sequence[Target], side: str, gof: bool) -> dict[str, Any]:
     result, family = entry.result, entry.model.family
     values = result.estimate.params if result else {}
     figures = (result.llf, *result.loglik_bounds, result.aic) if result else (math.nan,) * 4
     row = {"method": entry.method, "family": family.name, "rank": entry.rank, "nobs": entry.nobs}
     row |= {name: values.get(name, math.nan) for name in parameters}
     row |= zip(("llf", "loglik_lower", "loglik_upper", "aic"), figures, strict=True)
+    if gof:
+        row |= {
+            "gof_test": entry.gof.test if entry.gof else "",
+            "gof_pvalue": entry.gof.pvalue if entry.gof else math.nan,
+        }
     for target in wanted:
         limits = entry.estimates.get(target, Limits(math.nan, math.nan, math.nan))
         row |= {target.column: limits.value} | {f"{target.column}_{end}": getattr(limits, end) for end in SIDES[side]}

@@ -18,13 +18,14 @@ from ..data.base import ImpreciseData
 from ..data.convert import as_data
 from ..data.messages import renumbered
 from ..errors import ConvergenceError, NoEstimateError
+from ..inference.goodness import GoodnessOfFit
 from ..inference.limits import Limits, tail_rate
 from ..inference.parallel import run_tasks
 from ..likelihood.criteria import CRITERIA
 from ..models.distribution import ImpreciseDistribution
 from ..models.options import check_method, pose
 from ..results.distribution import DistributionResults
-from ..results.summaries import notes
+from ..results.summaries import notes, verdict
 
 EMPTY = "Every count is 0, so there are no observations."
 
@@ -56,6 +57,7 @@ class Entry:
     reason: str = ""
     notes: tuple[str, ...] = ()
     rank: int | None = None
+    gof: GoodnessOfFit | None = None
 
     @property
     def held(self) -> str:
@@ -96,6 +98,7 @@ def fit_each(
     alpha: float,
     side: str,
     *,
+    gof: bool = False,
     n_jobs: int | None = 1,
     **options: Any,
 ) -> list[Entry]:
@@ -116,7 +119,7 @@ def fit_each(
         for group, rows, part, seen in parts
         for model in models
     ]
-    entries = run_tasks(partial(_fit, wanted, alpha, side), tasks, n_jobs, "fits")
+    entries = run_tasks(partial(_fit, wanted, alpha, side, gof), tasks, n_jobs, "fits")
     return [entry for at in range(0, len(entries), len(models)) for entry in _ranked(entries[at : at + len(models)])]
 
 
@@ -154,6 +157,7 @@ def _fit(
     wanted: Sequence[Target],
     alpha: float,
     side: str,
+    gof: bool,
     entry: Entry,
     data: ImpreciseData | None,
     rows: Indices,
@@ -165,12 +169,14 @@ def _fit(
         result = entry.model.fit(data, method=entry.method, **options)
     except (NoEstimateError, ConvergenceError) as refusal:
         return replace(entry, nobs=data.nobs, reason=renumbered(str(refusal), rows))
-    remarks = [renumbered(note, rows) for note in notes(result)[1:]]
+    test = result.gof() if gof else None
+    remarks = [*(verdict(test) if test else []), *(renumbered(note, rows) for note in notes(result)[1:])]
     estimates = {target: _estimate(result, target, alpha, side) for target in wanted}
     if any(math.isnan(limits.lower) or math.isnan(limits.upper) for limits in estimates.values()):
         remarks.append(result.bse_reason or "The search for a confidence limit did not settle.")
     # A copy leaves behind what the search for the limits worked on, which is as large as the data.
-    return replace(entry, nobs=data.nobs, result=copy.copy(result), estimates=estimates, notes=tuple(remarks))
+    kept, said = copy.copy(result), tuple(dict.fromkeys(remarks))
+    return replace(entry, nobs=data.nobs, result=kept, estimates=estimates, notes=said, gof=test)
 
 
 def _estimate(result: DistributionResults, target: Target, alpha: float, side: str) -> Limits:

@@ -42,9 +42,11 @@ class _Polytope(Programme):
         """The greatest value of each direction times θ."""
         lengths = np.linalg.norm(directions, axis=1)
         found, waiting = np.zeros(len(directions)), np.flatnonzero(lengths)
+        # The tolerances are absolute, and a direction's length follows the units of the covariates.
+        directions = directions / np.where(lengths > 0, lengths, 1)[:, None]
         while len(waiting):
             at, waiting = waiting[0], waiting[1:]
-            found[at] = lengths[at] * self._extent(directions[at] / lengths[at])
+            found[at] = self._extent(directions[at])
             if self.size <= FEW_DIMENSIONS and found[at] < np.inf:
                 duals = self.multipliers()
                 if len(tight := np.flatnonzero(duals)) == self.size:
@@ -53,7 +55,7 @@ class _Polytope(Programme):
                     served = (directions[waiting] @ np.linalg.pinv(normals) >= -1e-13).all(axis=1)
                     found[waiting[served]] = directions[waiting[served]] @ self.point()[:-1]
                     waiting = waiting[~served]
-        return found
+        return np.asarray(found * lengths)
 
     def _extent(self, direction: Floats) -> float:
         self._highs.changeColsCost(self.size, np.arange(self.size), direction)

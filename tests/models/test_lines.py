@@ -111,3 +111,10 @@ def test_without_a_line_through_the_supports_there_are_no_params():
     assert found.consistency == 0
     with pytest.raises(ims.NoEstimateError, match="No line passes"):
         found.predict()
+
+
+@pytest.mark.parametrize("unit", [1e-18, 1e13, 1e18])
+def test_consistent_lines_follow_the_units_of_a_covariate(unit):
+    x, data = np.arange(4.0), ims.Intervals([-1, 0.5, 0.2, 2.5], [0.4, 2.5, 3, 4.5])
+    plain, scaled = (ims.ImpreciseRegression(data, np.c_[x**0, x * by]).consistent_models() for by in (1, unit))
+    assert scaled.to_frame().to_numpy() * [[1], [unit]] == pytest.approx(plain.to_frame().to_numpy(), abs=1e-7)

@@ -1,5 +1,6 @@
 """`imprecise-stats demo`: a Weibull distribution for the income brackets of a real survey."""
 
+import io
 from argparse import Namespace
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ import pandas as pd
 from ..data.intervals import Intervals
 from ..studies.fits import as_models, fit_each, targets
 from .output import print_table, say
+from .saving import save
 from .source import Source
 from .tables import fits_table, target_tables
 
@@ -71,6 +73,8 @@ def run(args: Namespace) -> int:
     if args.picture:
         from .figures import overview
 
-        overview(limited, entries, _LABEL, 200_000).savefig(args.picture, dpi=100)
+        content = io.BytesIO()
+        overview(limited, entries, _LABEL, 200_000).savefig(content, format=args.picture.suffix[1:], dpi=100)
+        save(args.picture, content.getvalue())
         print(f"\nWrote {args.picture}.")
     return 0

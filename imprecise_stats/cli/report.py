@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from ..data.fuzzy import FuzzyIntervals
 from ..studies.fits import Entry, Target, part_of, split
 from .figures import as_svg, estimates, panels
+from .saving import save
 from .source import Source
 from .tables import Row, Table, group_name, label
 from .wording import printable
@@ -38,7 +39,7 @@ def write_report(
     parts += [*_section(fits), *_plots(source, entries), *_section(_data_table(source))]
     page = Template(files(__package__).joinpath("report.html").read_text("utf-8"))
     title = escape(f"{source.label}, from {source.origin}")
-    path.write_text(page.substitute(title=title, body="\n".join(parts)), "utf-8")
+    save(path, page.substitute(title=title, body="\n".join(parts)).encode())
 
 
 def _plots(source: Source, entries: Sequence[Entry]) -> Iterator[str]:

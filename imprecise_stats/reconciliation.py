@@ -71,7 +71,8 @@ def reconcile(flows: Any, A: Any, b: ArrayLike | None = None, *, names: Sequence
         ]
         raise NoEstimateError(
             f"The measurements contradict the balances: {'; '.join(causes) or 'they miss by a hair'}. "
-            "Check those flows and their signs, widen their ranges, or add an unmeasured flow for a loss or a stock."
+            "Check those flows and their signs, widen their ranges, or add an unmeasured flow for a loss or a stock.",
+            cause="inconsistent",
         )
     return Reconciliation(found.consistency, measured, columns, balances, frozen(found.point))
 

@@ -38,7 +38,8 @@ def estimate(problem: Problem) -> Estimate:
             return profile.estimate(descend(profile, start)[1])
     raise NoEstimateError(
         "From every start the likelihood keeps rising as the precision becomes singular; give `precision` as a "
-        "matrix, such as the inverse of the sample covariance, or use `order=1`."
+        "matrix, such as the inverse of the sample covariance, or use `order=1`.",
+        cause="divergence",
     )
 
 
@@ -49,7 +50,9 @@ def _check_size(problem: Problem) -> None:
     # A normal law's parameters are moments, which need far fewer rows than there are parameters.
     if n <= (count if order > 1 else d * (problem.root is None)):
         smaller = f", or use {lower_order}, which has {problem.count(min(order - 1, 2)):,}" if order > 1 else ""
-        raise NoEstimateError(f"{n:,} rows are too few for {count:,} parameters; give more rows{smaller}.")
+        raise NoEstimateError(
+            f"{n:,} rows are too few for {count:,} parameters; give more rows{smaller}.", cause="collinear"
+        )
     if order > 1 and count_free(d, order) << d > MAX_WORK:
         raise ValueError(
             f"A capacity of order {order} on {d} variables is too large to fit. The limits are 10 variables for "

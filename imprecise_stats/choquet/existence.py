@@ -6,7 +6,8 @@ It has none exactly when every row can have a coordinate at the mean: μ(N) then
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..errors import NoEstimateError, name_rows
+from ..errors import NoEstimateError
+from ..messages import Message, RowList
 from .problem import Problem
 
 # The search is for a set cover, so it is capped; a fit that runs towards a cover that it missed is stopped too.
@@ -21,7 +22,8 @@ REMEDIES = {
 def unbounded(where: str, method: str | None) -> NoEstimateError:
     """The error for a mean that every row meets."""
     return NoEstimateError(
-        f"The likelihood has no maximum, as every row has a variable that can equal {where}; {REMEDIES[method]}."
+        f"The likelihood has no maximum, as every row has a variable that can equal {where}; {REMEDIES[method]}.",
+        cause="shared_point",
     )
 
 
@@ -31,8 +33,12 @@ def check_bounded(problem: Problem) -> None:
     if problem.method == "robust":
         if len(rows := np.flatnonzero((np.isinf(low) | np.isinf(high)).any(axis=0))):
             raise NoEstimateError(
-                f"The box in {name_rows(rows)} has an open end, where every density is 0 in the worst case; "
-                'close it with a known limit, or use method="optimistic".'
+                Message(
+                    "The box in {rows} has an open end, where every density is 0 in the worst case; "
+                    'close it with a known limit, or use method="optimistic".',
+                    rows=RowList(rows),
+                ),
+                cause="open_end",
             )
         low = np.where(low == high, low, np.nan)
     mixed = problem.root is not None and np.tril(problem.root, -1).any()

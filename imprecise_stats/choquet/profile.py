@@ -116,6 +116,8 @@ def _gaussian_root(deviations: Floats) -> Floats:
     # Reversed, the triangle of a QR decomposition is the transpose of that factor's inverse.
     triangle = np.asarray(np.linalg.qr(deviations[::-1].T, mode="r"))[::-1, ::-1]
     if (np.abs(np.diag(triangle)) <= 1e-10 * np.linalg.norm(deviations, axis=1)).any():
-        raise NoEstimateError("A variable is a linear function of the others, so no precision fits; drop one of them.")
+        raise NoEstimateError(
+            "A variable is a linear function of the others, so no precision fits; drop one of them.", cause="collinear"
+        )
     root = np.tril(np.linalg.inv(triangle)) * np.sign(np.diag(triangle))
     return np.asarray(root / np.exp(np.log(np.diag(root)).mean()))

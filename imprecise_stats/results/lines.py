@@ -1,4 +1,4 @@
-"""What can be said of a regression's lines without an error law."""
+"""What can be said of a regression's lines without an error distribution."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -104,7 +104,8 @@ class ConstraintFit:
         if self._coefficients is None:
             raise NoEstimateError(
                 "No line passes through the support of every response, so all lines have consistency 0. "
-                "Use `fit`, which allows for errors about the line."
+                "Use `fit`, which allows for errors about the line.",
+                cause="inconsistent",
             )
         return self._coefficients
 

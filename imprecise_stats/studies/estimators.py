@@ -34,7 +34,7 @@ def midpoints(data: Any, low: float = -math.inf, high: float = math.inf) -> Inte
     rows = data.aumann() if isinstance(data, FuzzyIntervals | EvidentialIntervals) else data.support()
     known = (np.isfinite(rows.lower) | np.isfinite(rows.upper)) & (rows.weights > 0)
     if not known.any():
-        raise NoEstimateError("Every row is open at both ends, so none has a midpoint.")
+        raise NoEstimateError("Every row is open at both ends, so none has a midpoint.", cause="open_end")
     rows = rows[known].clip(low, high)
     lower = np.where(np.isfinite(rows.lower), rows.lower, rows.upper)
     upper = np.where(np.isfinite(rows.upper), rows.upper, rows.lower)

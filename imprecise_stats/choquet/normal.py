@@ -13,6 +13,7 @@ from ..measures.capacity import Capacity
 from ..measures.integral import Integral, along_last_axis, as_points, refuse
 from ..measures.level_dependent import LevelDependentCapacity
 from ..measures.subsets import sums_by_element
+from ..seeds import as_generator
 from . import arguments, boxes
 from .estimation import estimate
 from .lattice import Lattice
@@ -158,7 +159,7 @@ class ChoquetNormal:
     def rvs(self, size: int | tuple[int, ...] | None = None, *, rng: Any = None) -> Floats:
         """Independent draws, of shape (*size, d)."""
         shape = arguments.as_shape(size)
-        z = self._sampler.draw(int(np.prod(shape)), np.random.default_rng(rng))
+        z = self._sampler.draw(int(np.prod(shape)), as_generator(rng))
         return np.asarray(self._mean + z @ np.linalg.inv(self._root)).reshape(*shape, self.dim)
 
     def loglik_bounds(self, lower: ArrayLike, upper: ArrayLike, *, outer: bool = False) -> tuple[float, float]:

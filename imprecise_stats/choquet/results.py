@@ -20,6 +20,7 @@ from ..inference.parallel import run_tasks
 from ..measures import subsets
 from ..measures.capacity import Capacity
 from ..measures.integral import Integral, increments, sets_above
+from ..seeds import as_generator
 from .capacity_solver import extension, free_sets
 from .estimation import estimate
 from .lattice import Lattice
@@ -142,7 +143,7 @@ class ChoquetResults:
         statistic = max(2 * (self._llf - null.llf), 0.0)
         if bootstrap is None:
             return AdditivityTest(statistic, float(special.chdtrc(df, statistic)), df)
-        streams = np.random.default_rng(rng).spawn(bootstrap)
+        streams = as_generator(rng).spawn(bootstrap)
         replicates = run_tasks(_null_statistic, [(problem, null, stream) for stream in streams], n_jobs, "bootstrap")
         larger = sum(replicate >= statistic for replicate in replicates)
         return AdditivityTest(statistic, (1 + larger) / (1 + bootstrap), df)

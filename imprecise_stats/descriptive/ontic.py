@@ -21,6 +21,7 @@ from ..data.fuzzy import FuzzyIntervals
 from ..data.intervals import Intervals
 from ..errors import NoEstimateError
 from ..messages import Message, RowList
+from ..seeds import as_generator
 from .sample import counted, divisor, holds_shares, is_bounded, pooled
 
 __all__ = ["anova", "distance", "mean", "variance"]
@@ -133,7 +134,7 @@ def anova(*groups: Any, theta: float = 1 / 3, n_resamples: int = 1999, rng: Any 
             "Within each group all rows are the same, so there is no variation to test against.", cause="shared_point"
         )
 
-    generator, sizes = np.random.default_rng(rng), np.array([sample.nobs for sample in samples])
+    generator, sizes = as_generator(rng), np.array([sample.nobs for sample in samples])
     means, squares = zip(*(_centre(points, counts) for points, counts in distinct), strict=True)
     statistic = float(_between(np.array(means), sizes) / np.sum(squares / sizes))
     draws = np.array([_resample(points, counts, int(n_resamples), generator) for points, counts in distinct])

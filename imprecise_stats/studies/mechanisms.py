@@ -16,6 +16,7 @@ from ..data.base import ImpreciseData
 from ..data.fuzzy import FuzzyIntervals
 from ..data.intervals import Intervals
 from ..errors import check_choice
+from ..seeds import as_generator
 
 ENDS = ("lower", "upper", "outer", "inner")
 
@@ -24,7 +25,7 @@ class Mechanism(ABC):
     """Call it with the exact values, and a seed or a generator."""
 
     def __call__(self, values: ArrayLike, rng: Any = None) -> ImpreciseData:
-        return self._hide(Intervals.from_exact(values).lower, np.random.default_rng(rng))
+        return self._hide(Intervals.from_exact(values).lower, as_generator(rng))
 
     @abstractmethod
     def _hide(self, values: Floats, rng: Generator) -> ImpreciseData: ...

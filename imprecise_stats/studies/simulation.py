@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..errors import check_choice
 from ..inference.parallel import run_tasks
+from ..seeds import as_generator
 from .estimators import ESTIMATORS, Estimator
 from .grid import Scenario, as_count, as_estimator, is_share, labelled, listed, scenarios_of
 from .performance import CELL
@@ -62,7 +63,7 @@ def simulate(
         The quantile by which under-estimation of the tail is judged.
     holdout : int
         How many fresh values each sample's log losses are measured on.
-    rng : int or Generator, optional
+    rng : int, SeedSequence, Generator or RandomState, optional
         A seed gives the same results on any workers, and in each cell whatever else the grid holds.
     n_jobs : int, optional
         As in joblib. By default `joblib.parallel_config` decides, and without one the study runs serially.
@@ -92,7 +93,7 @@ def simulate(
     # Some hundreds of tasks keep every worker busy to the end, and make the cost of sending each one negligible.
     step = min(math.ceil(len(scenarios) * samples / 200), 25)
     tasks = [(one, range(samples)[at : at + step]) for one in scenarios for at in range(0, samples, step)]
-    seed = np.random.default_rng(rng).integers(2**63, size=2).tolist()
+    seed = as_generator(rng).integers(2**63, size=2).tolist()
     blocks = run_tasks(partial(_run, rivals, judge, holdout, seed), tasks, n_jobs, "study")
     return pd.DataFrame([row for block in blocks for row in block], columns=COLUMNS)
 

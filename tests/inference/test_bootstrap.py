@@ -1,9 +1,12 @@
+import joblib
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 import imprecise_stats as ims
 from imprecise_stats.estimation.batch import batch_solver
+from imprecise_stats.inference.bootstrap import Bootstrap
 from tests.fitting import intervals, trapezoids
 
 
@@ -49,3 +52,42 @@ def test_a_fuzzy_observation_is_resampled_whole():
 def test_fractional_counts_are_refused():
     with pytest.raises(ValueError, match=r"row 1 is 0\.5"):
         ims.fit(ims.Intervals([1, 3, 5], [2, 4, 6], [1, 0.5, 2]), method="robust").bootstrap(10)
+
+
+def test_resamples_without_an_estimate_count_against_each_tail():
+    draws = Bootstrap(pd.DataFrame({"loc": np.arange(991.0)}), 10)
+    padded = [np.r_[np.full(10, -1e9), draws.params["loc"]], np.r_[draws.params["loc"], np.full(10, 1e9)]]
+    assert list(draws.conf_int().loc["loc"]) == pytest.approx(list(map(np.quantile, padded, [0.025, 0.975])))
+    assert (draws.reason, draws.conf_int().attrs["reason"]) == ("", "")
+    assert draws.conf_int(0.01).isna().all(axis=None)
+    assert "10 of 1,001" in draws.conf_int(0.01).attrs["reason"]
+
+
+def test_many_failures_give_no_limits():
+    draws = ims.fit(ims.Intervals.parse(["<1"] * 8 + ["2", "5"]), "lognorm", method="censored").bootstrap(200, rng=0)
+    assert draws.conf_int().isna().all(axis=None)
+    assert draws.bse.isna().all()
+    assert f"{draws.n_failed} of 200" in draws.reason
+    assert Bootstrap(pd.DataFrame({"loc": []}), 1).conf_int().isna().all(axis=None)
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [
+        np.random.RandomState,
+        np.random.SeedSequence,
+        lambda number: np.random.default_rng(np.random.RandomState(number)),
+    ],
+)
+def test_every_kind_of_seed_repeats_its_draws(seed):
+    result = ims.fit([1, 2, 4, 7, 9, 15], method="censored")
+    first, again, other = (result.bootstrap(20, rng=seed(number)).params for number in (3, 3, 4))
+    assert first.equals(again)
+    assert not first.equals(other)
+
+
+def test_a_backend_that_cannot_stream_gives_the_same_draws():
+    result = ims.fit([1, 2, 4, 7, 9, 15], method="censored")
+    with joblib.parallel_config(backend="multiprocessing"):
+        draws = result.bootstrap(200, rng=0, n_jobs=None)
+    assert draws.params.equals(result.bootstrap(200, rng=0).params)

@@ -39,6 +39,7 @@ nav:
       - choosing-a-method.md
       - fitting.md
       - inference.md
+      - goodness-of-fit.md
       - comparing-and-plotting.md
       - regression.md
       - turnbull.md

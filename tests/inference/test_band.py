@@ -72,8 +72,8 @@ def test_the_level_is_the_best_that_a_direct_search_finds(name, fixed):
         dist = family.scipy(**params(x))
         return -np.log(local_levels(dist.cdf(upper), dist.sf(lower)) + 1e-300)
 
-    best = optimize.OptimizeResult(x=np.full(len(family.free), 0.3))
-    for _ in range(2):
+    best = optimize.OptimizeResult(x=min(np.random.default_rng(0).uniform(-1, 1, (60, len(family.free))), key=loss))
+    for _ in range(6):
         best = optimize.minimize(loss, best.x, method="Nelder-Mead", options={"maxfev": 300, "fatol": 1e-3})
     found = band_test(OrderStatistics.of(ims.Intervals(lower, upper)), family, params(np.ones(len(family.free))))
     assert np.exp(-best.fun) <= found.statistic <= 1.05 * np.exp(-best.fun)

@@ -1,8 +1,6 @@
 """The exceptions. Each carries its cause and its rows as data, so that no caller has to read its text."""
 
-from collections.abc import Collection
-
-from .messages import Message, RowList, argument, message_of
+from .messages import Message, argument, message_of
 
 
 class _Explained(Exception):
@@ -74,7 +72,3 @@ def check_choice(name: str, value: object, *choices: str | None) -> None:
         raise ValueError(
             Message("{name} is {value!r}; choose one of {listed}.", name=argument(name), value=value, listed=listed)
         )
-
-
-def name_rows(rows: Collection[int], most: int = 5) -> str:
-    return str(RowList(rows, most))

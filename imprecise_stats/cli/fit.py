@@ -10,20 +10,21 @@ from typing import Any
 from joblib import cpu_count
 
 from ..inference.limits import SIDES
+from ..messages import Message, renumbered, with_flags
 from ..results.summaries import verdict
 from ..studies.fits import Entry, as_models, fit_each, targets
 from .arguments import PROGRAM
 from .output import print_json, print_table, say
 from .source import Source, read_source
 from .tables import Table, fits_table, group_name, target_tables
-from .wording import naming_lines, with_flags, with_lines
+from .wording import naming_lines
 
 _DEFAULT_FAMILY = "The family norm is only the default. For positive, skewed values try --family lognorm."
 
 
 def run(args: Namespace) -> int:
     if args.report and args.report.exists() and args.report.samefile(Path(args.file).expanduser()):
-        raise ValueError("The report would overwrite the data; give `report` another name.")
+        raise ValueError(Message("The report would overwrite the data; give `report` another name."))
     models = as_models(dict.fromkeys(args.family or ["norm"]), dict(args.fixed))
     wanted, source = targets(args.quantile, args.mean, args.exceedance), read_source(args)
     if not args.json:
@@ -36,7 +37,8 @@ def run(args: Namespace) -> int:
         )
 
     def reworded(message: str) -> str:
-        return with_flags(with_lines(message, lines), vars(args))
+        worded: str = with_flags(renumbered(message, lines, "line"), vars(args))
+        return worded
 
     entries = [replace(one, reason=reworded(one.reason), notes=tuple(map(reworded, one.notes))) for one in entries]
     fitted = [entry for entry in entries if entry.result]
@@ -85,6 +87,7 @@ def _record(entry: Entry, args: Namespace) -> dict[str, Any]:
             {"quantity": target.kind, "at": target.at, "value": found.value}
             | {end: getattr(found, end) for end in SIDES[args.side]}
             | limits
+            | {"reason": found.reason or None}
             for target, found in entry.estimates.items()
         ],
         "notes": entry.notes,

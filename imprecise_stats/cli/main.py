@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from ..errors import ConvergenceError
+from ..messages import message_of, with_flags
 from .arguments import PROGRAM, build_parser
-from .wording import with_flags
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -29,6 +29,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
     except (ValueError, TypeError, ConvergenceError) as error:
-        message = with_flags(str(error), vars(args))
+        message = with_flags(message_of(error), vars(args))
     print(f"{PROGRAM}: {message}", file=sys.stderr)
     return 1

@@ -1,7 +1,6 @@
 """Fits as tables of text, which the terminal and the report both show."""
 
 import math
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -10,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..inference.limits import SIDES
+from ..messages import Message
 from ..results.summaries import ASSUMPTIONS, REJECTION_LEVEL, is_rejected, show_pvalue
 from ..studies.fits import Entry, Target
 from .wording import printable
 
-_FIGURES = re.compile(r"(?:, )?line \d+| and [\d,]+ more|-?\d[\d.e+-]*")
 _TESTS = f"The p-value is that of the test of fit. Below {REJECTION_LEVEL}, the data reject the family."
+_WITHHELD = 'Where a limit is "none", a note on that fit gives the reason.'
 _MOST_NAMED = 5
 
 
@@ -52,7 +52,7 @@ def fits_table(entries: Sequence[Entry], legend: Sequence[str] = ()) -> Table:
         ("rank", fitted and rivals, lambda entry: str(entry.rank)),
         ("note", marks, lambda entry: "".join(f"[{marks[note]}]" for note in entry.notes)),
     ]
-    shown, said = {name: cell for name, needed, cell in columns if needed}, set[str]()
+    shown = {name: cell for name, needed, cell in columns if needed}
     firsts: dict[tuple[str, ...], Entry] = {}
     rows = []
     for entry in entries:
@@ -60,11 +60,12 @@ def fits_table(entries: Sequence[Entry], legend: Sequence[str] = ()) -> Table:
             rows.append(Row(_labels(entry) + [cell(entry) for cell in shown.values()]))
             continue
         # A cause that many groups share is spelled out for the first of them.
-        first = firsts.setdefault((entry.method, entry.model.family.name, _FIGURES.sub("", entry.reason)), entry)
-        why = f". {_unsaid(entry.reason, said)}" if first is entry else f", as for {group_name(first)}."
+        template = entry.reason.template if isinstance(entry.reason, Message) else ""
+        first = firsts.setdefault((entry.method, entry.model.family.name, entry.cause, template), entry)
+        why = f". {entry.reason}" if first is entry else f", as for {group_name(first)}."
         rows.append(Row(_labels(entry), f"No estimate{why}"))
     held = dict.fromkeys(f"{entry.held} in {entry.model.family.name}" for entry in fitted if entry.held)
-    notes = [f"[{at}] {_unsaid(note, said)}" for note, at in marks.items()]
+    notes = [f"[{at}] {note}" for note, at in marks.items()]
     notes += [f"Held: {'; '.join(held)}."] * bool(held) + list(legend or (ASSUMPTIONS[method] for method in methods))
     notes += [_TESTS] * bool(fitted)
     if rivals and fitted:
@@ -85,7 +86,8 @@ def target_tables(
     tables = {target: _target_table(entries, target, confidence, side) for target in wanted}
     if others := " and ".join(method for method in methods if method != "censored"):
         notes = [f"The {others} limits describe the method's own target, and not the true distribution.", *notes]
-    notes = [*_rejections(entries), *notes]
+    withheld = any(limits.reason for entry in entries for limits in entry.estimates.values())
+    notes = [*_rejections(entries), *[_WITHHELD] * withheld, *notes]
     return tables | {wanted[-1]: replace(tables[wanted[-1]], notes=notes)}
 
 
@@ -178,11 +180,3 @@ def _header(entry: Entry) -> list[str]:
 
 def _labels(entry: Entry) -> list[str]:
     return [entry.method, *map(label, entry.group.values()), entry.model.family.name]
-
-
-def _unsaid(message: str, said: set[str]) -> str:
-    """The message's first sentence, and those of the others that an earlier row has not shown."""
-    cause, *rest = message.removesuffix(".").split(". ")
-    fresh = [sentence for sentence in rest if sentence not in said]
-    said.update(fresh)
-    return ". ".join([cause, *fresh]) + "."

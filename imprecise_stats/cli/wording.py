@@ -1,30 +1,12 @@
-"""The library's messages in the command line's terms: lines for rows, and flags for keywords."""
+"""Text for a terminal: errors that name the lines of a file, and users' labels made safe to print."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..data.messages import QUOTED, renumbered
 from ..errors import ConvergenceError
-
-
-def with_flags(message: str, options: Container[str]) -> str:
-    """The message with each keyword that is one of the command's `options` spelled as its flag.
-
-    >>> with_flags("Give `header_line`, not `rng`.", {"header_line"})
-    'Give --header-line, not `rng`.'
-    """
-
-    def flag(found: re.Match[str]) -> str:
-        return "--" + found[1].replace("_", "-") if found[1] and found[1] in options else found[0]
-
-    return re.sub(QUOTED + r"|`(\w+)`", flag, message)
-
-
-def with_lines(message: str, lines: Any) -> str:
-    """The message with each row named by its line, which `lines` holds."""
-    return renumbered(message, lines, "line")
+from ..messages import message_of, renumbered
 
 
 @contextmanager
@@ -33,7 +15,7 @@ def naming_lines(lines: Any) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, ConvergenceError) as error:
-        raise ValueError(with_lines(str(error), lines)) from error
+        raise ValueError(renumbered(message_of(error), lines, "line")) from error
 
 
 def printable(text: object) -> str:

@@ -61,7 +61,8 @@ def plot_profile(estimate: Estimate, problem: Problem, name: str, ax: Axes | Non
     if not curves:
         raise NoEstimateError(
             "The lower likelihood of these data is 0 and the upper one is unbounded, so there is no profile to draw. "
-            "Use `clip` to apply known limits, or draw possibility(name).plot() for a censored fit."
+            "Use `clip` to apply known limits, or draw possibility(name).plot() for a censored fit.",
+            cause="unbounded",
         )
     ax = axes(ax)
     curves = {bound: values * whole.sample.nobs / small.sample.nobs for bound, values in curves.items()}

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from ..data.base import ImpreciseData
 from ..data.fuzzy import FuzzyIntervals
 from ..data.intervals import Intervals
-from ..errors import name_rows
 from ..inference.goodness import GoodnessOfFit
+from ..messages import Message, RowList
 from .tables import build_summary
 
 if TYPE_CHECKING:
@@ -49,14 +49,18 @@ def notes(result: Results) -> list[str]:
     lines = [ASSUMPTIONS[result.method] + ("" if result.method == "censored" else f" {_TARGET}")]
     for name, rows in estimate.limited.items():
         if estimate.params[name] == 1:
-            lines.append(
-                f"{name} is held at its limit of 1 by {name_rows(rows)}: beyond it the density of {family.name} is 0 "
-                "at the end of the support that they reach. If the values are known to stop short of it, say so with "
-                "`clip`."
-            )
+            # The explanation is a note of its own, so that a table of many groups need give it only once.
+            lines += [
+                Message("{name} is held at its limit of 1 by {rows}.", name=name, rows=RowList(rows)),
+                Message(
+                    "Beyond that limit the density of {family} is 0 at the end of the support that those rows reach. "
+                    "If the values are known to stop short of it, say so with `clip`.",
+                    family=family.name,
+                ),
+            ]
     if result.problem.mean_likelihood or not estimate.problem.concave:
         lines.append(_LOCAL)
-    return lines
+    return [*lines, *result.caveats]
 
 
 def is_rejected(test: GoodnessOfFit) -> bool:

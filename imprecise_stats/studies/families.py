@@ -98,4 +98,4 @@ def _row(entry: Entry, parameters: Sequence[str], wanted: Sequence[Target], side
     for target in wanted:
         limits = entry.estimates.get(target, Limits(math.nan, math.nan, math.nan))
         row |= {target.column: limits.value} | {f"{target.column}_{end}": getattr(limits, end) for end in SIDES[side]}
-    return row | {"held": entry.held, "notes": " ".join(entry.notes), "reason": entry.reason}
+    return row | {"held": entry.held, "notes": " ".join(entry.notes), "reason": str(entry.reason)}

@@ -16,12 +16,12 @@ from numpy.typing import ArrayLike
 from ..arrays import Indices, as_floats
 from ..data.base import ImpreciseData
 from ..data.convert import as_data
-from ..data.messages import renumbered
 from ..errors import ConvergenceError, NoEstimateError
 from ..inference.goodness import GoodnessOfFit
 from ..inference.limits import Limits, tail_rate
 from ..inference.parallel import run_tasks
 from ..likelihood.criteria import CRITERIA
+from ..messages import Message, message_of, renumbered
 from ..models.distribution import ImpreciseDistribution
 from ..models.options import check_method, pose
 from ..results.distribution import DistributionResults
@@ -46,7 +46,7 @@ class Target:
 
 @dataclass(frozen=True)
 class Entry:
-    """One fit. Without a `result`, the `reason` says why. Rows are named by their position in all of the data."""
+    """One fit. Without a `result`, `reason` and `cause` say why. Rows are named by position in all of the data."""
 
     group: Group
     model: ImpreciseDistribution
@@ -55,6 +55,7 @@ class Entry:
     result: DistributionResults | None = None
     estimates: Mapping[Target, Limits] = field(default_factory=dict)
     reason: str = ""
+    cause: str = ""
     notes: tuple[str, ...] = ()
     rank: int | None = None
     gof: GoodnessOfFit | None = None
@@ -80,7 +81,13 @@ def as_models(families: Any, fixed: Mapping[str, float | None] | None = None) ->
     bare = [(one if isinstance(one, ImpreciseDistribution) else ImpreciseDistribution(one)).family for one in given]
     names, fixed = dict.fromkeys(name for family in bare for name in family.names), dict(fixed or {})
     if unknown := [name for name in fixed if name not in names]:
-        raise ValueError(f"`fixed` names {unknown[0]!r}, which no family here has; they have {', '.join(names)}.")
+        raise ValueError(
+            Message(
+                "`fixed` names {name!r}, which no family here has; they have {names}.",
+                name=unknown[0],
+                names=", ".join(names),
+            )
+        )
     return [
         ImpreciseDistribution(
             family.source or family.name, {name: fixed.get(name, family.fixed.get(name)) for name in family.names}
@@ -168,23 +175,18 @@ def _fit(
     try:
         result = entry.model.fit(data, method=entry.method, **options)
     except (NoEstimateError, ConvergenceError) as refusal:
-        return replace(entry, nobs=data.nobs, reason=renumbered(str(refusal), rows))
+        return replace(entry, nobs=data.nobs, reason=renumbered(message_of(refusal), rows), cause=refusal.cause)
     test = result.gof() if gof else None
-    remarks = [*(verdict(test) if test else []), *(renumbered(note, rows) for note in notes(result)[1:])]
     estimates = {target: _estimate(result, target, alpha, side) for target in wanted}
-    if any(math.isnan(limits.lower) or math.isnan(limits.upper) for limits in estimates.values()):
-        remarks.append(result.bse_reason or "The search for a confidence limit did not settle.")
+    remarks = [*(verdict(test) if test else []), *notes(result)[1:], *(limits.reason for limits in estimates.values())]
     # A copy leaves behind what the search for the limits worked on, which is as large as the data.
-    kept, said = copy.copy(result), tuple(dict.fromkeys(remarks))
+    kept, said = copy.copy(result), tuple(renumbered(remark, rows) for remark in dict.fromkeys(remarks) if remark)
     return replace(entry, nobs=data.nobs, result=kept, estimates=estimates, notes=said, gof=test)
 
 
 def _estimate(result: DistributionResults, target: Target, alpha: float, side: str) -> Limits:
-    find = partial(getattr(result, target.kind), *([] if target.at is None else [target.at]), alpha=alpha, side=side)
-    try:
-        return Limits(*find())
-    except ConvergenceError:
-        return Limits(find(limits="wald").value, math.nan, math.nan)
+    limits: Limits = getattr(result, target.kind)(*([] if target.at is None else [target.at]), alpha=alpha, side=side)
+    return limits
 
 
 def _ranked(rivals: list[Entry]) -> list[Entry]:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -12,7 +11,6 @@ from scipy import stats
 
 from ..arrays import Floats
 from ..data.base import ImpreciseData
-from ..errors import ConvergenceError
 from ..families.shapes import shapes_of
 from ..inference.limits import Limits
 from ..models.distribution import ImpreciseDistribution
@@ -79,13 +77,11 @@ class Judge:
         return -float(np.mean(fitted.logpdf(values))), worst, float(law.sf(fitted.ppf(self.tail)))
 
     def _with_limits(self, fit: DistributionResults, target: Target) -> Limits:
-        # Limits that do not settle are missing, but the estimate stands.
-        with suppress(ConvergenceError):
-            if self.limits and target in fit.family.free:
-                return Limits(fit.params[target], *fit._parameter_limits(str(target), self.alpha, self.limits))
-            if self.limits and (target == "mean" or not isinstance(target, str)):
-                find = fit.mean if isinstance(target, str) else partial(fit.quantile, target)
-                return find(self.alpha, limits=self.limits)
+        if self.limits and target in fit.family.free:
+            return Limits(fit.params[target], *fit._parameter_limits(str(target), self.alpha, self.limits))
+        if self.limits and (target == "mean" or not isinstance(target, str)):
+            find = fit.mean if isinstance(target, str) else partial(fit.quantile, target)
+            return find(self.alpha, limits=self.limits)
         return Limits(value_of(target, fit.dist), math.nan, math.nan)
 
 

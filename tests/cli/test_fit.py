@@ -10,7 +10,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+import imprecise_stats as ims
 from imprecise_stats.cli.arguments import METHODS
+from imprecise_stats.inference.limits import Limits
 from imprecise_stats.likelihood.criteria import CRITERIA
 
 WELLS = "fit wells.csv --column lead"
@@ -153,3 +155,23 @@ def test_describe_by_group(run):
     assert re.search(r"(?s)g: a.*mean +\[2, 4\].*g: b.*mean +6", run("describe few.csv --column x --by g").out)
     described = strict_json(run("describe few.csv --column x --by g --json").out)["descriptions"]
     assert [(one["group"], one["nobs"]) for one in described] == [({"g": "a"}, 2), ({"g": "b"}, 2)]
+
+
+def test_a_rejected_family_is_named_in_the_text_the_json_and_the_report(run):
+    command = f"{WELLS} --family norm --family lognorm --method censored --mean"
+    out = " ".join(run(f"{command} --report wells.html").out.split())
+    assert re.search(r"censored norm .* smooth 0\.007 2 \[1\] .*\[1\] The data reject this family", out)
+    for text in out, Path("wells.html").read_text("utf-8"):
+        assert re.findall(r"The test of fit rejects (\w+)", text) == ["norm"]
+    own = ims.fit(ims.read_table("wells.csv", column="lead")[0], method="censored").gof()
+    norm, lognorm = strict_json(run(f"{command} --json").out)["fits"]
+    assert norm["gof"] == {"test": "smooth test", **own._asdict(), "reason": None}
+    assert ["reject" in " ".join(fit["notes"]) for fit in (norm, lognorm)] == [True, False]
+
+
+def test_a_missing_limit_has_its_reason(run, monkeypatch):
+    results = type(ims.fit([1, 2], method="censored"))
+    monkeypatch.setattr(results, "mean", lambda *args, **kwargs: Limits(1.0, np.nan, np.nan, "Too few rows."))
+    command = f"{WELLS} --family lognorm --method censored --mean"
+    assert re.search(r"(?s)\[1\] Too few rows\..*1\.000 +none +none", run(command).out)
+    assert strict_json(run(f"{command} --json").out)["fits"][0]["estimates"][0]["reason"] == "Too few rows."

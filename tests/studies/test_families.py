@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import imprecise_stats as ims
+from imprecise_stats.inference.limits import Limits
 
 BINS = ims.Intervals.from_bins([1, 10, 20, 40, 80], [9, 21, 14, 6])
 VALUES = np.random.default_rng(0).lognormal(size=40)
@@ -83,3 +84,20 @@ def test_truncation_follows_the_rows_into_their_groups():
 def test_bad_options(options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         ims.compare(BINS, **options)
+
+
+def test_the_test_of_fit_comes_on_request():
+    families = ["norm", "lognorm", "beta"]
+    table = ims.compare(VALUES, families, "censored", gof=True)
+    own = [ims.fit(VALUES, family, method="censored").gof().pvalue for family in families[:2]]
+    assert table["gof_pvalue"].tolist() == pytest.approx([*own, np.nan], nan_ok=True)
+    assert table["gof_test"].tolist() == ["smooth test", "smooth test", ""]
+    assert table["notes"].str.contains("reject").tolist() == [True, False, False]
+    assert set(table) - set(ims.compare(VALUES, families, "censored")) == {"gof_test", "gof_pvalue"}
+
+
+def test_notes_give_the_caveats_and_each_reason_for_a_missing_limit_once(monkeypatch):
+    results = type(ims.fit(VALUES, method="censored"))
+    monkeypatch.setattr(results, "quantile", lambda *args, **kwargs: Limits(1.0, np.nan, np.nan, "Too few rows."))
+    monkeypatch.setattr(results, "caveats", ["Take care."])
+    assert ims.compare(VALUES, "norm", "censored", quantiles=[0.5, 0.9]).at[0, "notes"] == "Take care. Too few rows."

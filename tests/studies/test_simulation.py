@@ -10,6 +10,7 @@ from scipy import special, stats
 
 import imprecise_stats as ims
 from imprecise_stats import studies
+from imprecise_stats.inference.limits import Limits
 
 LAW = stats.norm(10, 2)
 
@@ -97,11 +98,11 @@ def test_open_rows_have_no_robust_fit_and_an_infinite_worst_case():
     assert runs.failure[0].startswith("NoEstimateError")
 
 
-def test_limits_that_do_not_settle_leave_the_estimate(monkeypatch):
-    def unsettled(*args, **kwargs):
-        raise ims.ConvergenceError
+def test_missing_limits_leave_the_estimate(monkeypatch):
+    def withheld(*args, **kwargs):
+        return Limits(1.0, np.nan, np.nan, "Too few rows.")
 
-    monkeypatch.setattr(type(ims.fit([1, 2], method="censored")), "mean", unsettled)
+    monkeypatch.setattr(type(ims.fit([1, 2], method="censored")), "mean", withheld)
     row = studies.summarise(simulate("censored", targets="mean", limits="auto")).iloc[0]
     assert (row.fits, row.with_limits) == (4, 0)
 

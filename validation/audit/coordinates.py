@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .densities import Array
+from .densities import LINEAR, Array
 from .problem import Problem
 
 #: The search goes this far from a guess in each coordinate. Its edge stands for the limits of the parameters.
@@ -57,6 +57,9 @@ class Coordinates:
             if name in family.shapes:
                 # Below this, SciPy's incomplete functions and quantiles cannot be trusted.
                 self.box[0][at] = -9.0
+            elif name == self.spread and family.axis is not LINEAR:
+                # However narrow the data, a pole at 0 sets in only at a σ of about 1.
+                self.box[1][at] = max(self.box[1][at], 6.0)
 
     def _guess(self, name: str, typical: Array) -> float:
         if name == self.spread:

@@ -9,8 +9,9 @@ from scipy import special
 
 from . import region
 from .densities import LINEAR, LOGIT, Array
+from .existence import concave
 from .problem import literal
-from .region import Quantity, extremes
+from .region import Quantity, best_beyond, extremes
 from .search import QUICK, THOROUGH
 from .session import Finding, Fitted
 
@@ -159,7 +160,12 @@ def _edge_before(
         if way * quantity.axis.backward(reached + way * slack) >= way * limit or _unbounded(fitted, point):
             break
         if stalled == 2:
-            return reached
+            # The region may have another part, which no climb from the estimate reaches.
+            bound = reached + 0.05 * (reached - centre) + way * slack
+            other = best_beyond(fitted, quantity, way, bound, THOROUGH, 8)
+            if other is None or fitted.criterion(other[None])[0] < fitted.value - drop:
+                return reached
+            point, stalled = other, 0
         starts = np.array([point, point, fitted.point])
         points, values = extremes(fitted, quantity, np.full(3, way), np.full(3, drop), effort, starts)
         best = (way * values).argmax()
@@ -180,7 +186,21 @@ def _solved(fitted: Fitted, asked: Asked) -> Iterator[Finding]:
     if fitted.criterion.integrated:
         miss += 0.1
     if miss < cutoff / 2:
-        yield from _placed(fitted, asked, cutoff - miss, cutoff + miss, ("profile too narrow", "profile too wide"))
+        faults = _placed(fitted, asked, cutoff - miss, cutoff + miss, ("profile too narrow", "profile too wide"))
+        yield from list(faults) or _outermost(fitted, asked, cutoff - miss)
+
+
+def _outermost(fitted: Fitted, asked: Asked, drop: float) -> Iterator[Finding]:
+    """A profile that is not concave may rise above its cutoff again, beyond a limit. Poles are passed over."""
+    criterion, quantity = fitted.criterion, asked.quantity
+    if concave(criterion) or fitted.problem.method != "censored" or fitted.problem.family_name == "t":
+        return
+    for way in asked.ways:
+        bound = quantity.axis.forward(asked.lower if way < 0 else asked.upper) + way * resolution(fitted, quantity)
+        point = best_beyond(fitted, quantity, way, bound, QUICK, 3) if np.isfinite(bound) else None
+        if point is not None and (loss := fitted.value - criterion(point[None])[0]) < drop:
+            witness = criterion.coordinates.describe(point)
+            yield Finding("profile not outermost", f"{asked}; beyond it the drop is {loss:.3g}, at {witness}")
 
 
 def ask_profile(fitted: Fitted, rng: Generator) -> Iterator[Finding]:

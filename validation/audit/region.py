@@ -7,8 +7,11 @@ import numpy as np
 
 from .coordinates import State
 from .densities import LINEAR, LOG, LOGIT, Array, Axis
-from .search import Effort, climb
+from .search import Effort, climb, scattered
 from .session import Fitted
+
+#: A point that breaks a constraint ranks below any value of a criterion, by how far it breaks it.
+OUTSIDE = 1e100
 
 
 @dataclass(frozen=True)
@@ -82,3 +85,18 @@ def extremes(
     steps = coordinates.steps(starts) * np.sqrt(drops / criterion.nobs).clip(1e-3 / np.sqrt(criterion.nobs), 1)[:, None]
     points, distances = climb(score, starts, steps, fitted.box, effort)
     return points, centre + ways * np.maximum(distances, 0) * quantity.unit
+
+
+def best_beyond(fitted: Fitted, quantity: Quantity, way: int, bound: float, effort: Effort, count: int) -> Array | None:
+    """The best point found whose quantity lies beyond `bound`. Its `count` starts reach other parts of a region."""
+    criterion, coordinates = fitted.criterion, fitted.criterion.coordinates
+
+    def score(trials: Array) -> Array:
+        points = trials.reshape(-1, trials.shape[2])
+        shortfall = way * (bound - quantity.working(coordinates.state(points))) / quantity.unit
+        scores = np.where(shortfall <= 0, criterion(points), -OUTSIDE * (1 + shortfall))
+        return np.fmax(scores, -np.inf).reshape(trials.shape[:2])
+
+    starts = np.vstack([fitted.point, scattered(criterion, count - 1)])
+    points, scores = climb(score, starts, coordinates.steps(starts), fitted.box, effort)
+    return points[scores.argmax()] if scores.max() > -OUTSIDE else None

@@ -75,16 +75,20 @@ class View:
 
     @classmethod
     def of(cls, rows: Intervals, log: bool | None, also: Floats | None = None) -> Self:
-        """Round the rows' finite ends, bar stray ones, and as much of `also` as leaves the rows room."""
-        ends, weights = np.r_[rows.lower, rows.upper], np.r_[rows.weights, rows.weights]
+        """Round the rows' finite ends, bar stray ones, and as much of `also` as leaves the rows room.
+
+        `also` has a row for each fit, with a low and a high quantile of it.
+        """
+        weights = np.r_[rows.weights, rows.weights]
         positive = rows.upper.min() > 0 and not ((rows.lower < 0) & (rows.lower > -np.inf)).any()
         if log and not positive:
             raise ValueError("Some values are 0 or less, which a logarithmic axis cannot show; give log=False.")
         if log is None:
+            ends = cls(0.0, 1.0, False)._near_ends(rows, also)
             least, median, most = _quantiles(ends, weights, [0, 0.5, 0.999], ends > 0)
             log = bool(positive and most > 10 * least and median - least < 0.15 * (most - least))
         axis = cls(0.0, 1.0, log)
-        least, first, last, most = _quantiles(axis.forward(ends), weights, [0, 0.01, 0.99, 1], True)
+        least, first, last, most = _quantiles(axis._near_ends(rows, also), weights, [0, 0.01, 0.99, 1], True)
         span = last - first or most - least or (1.0 if log else abs(first) or 1.0)
         least, most = max(least, first - 0.4 * span), min(most, last + 0.4 * span)
         open_below, open_above = (np.isinf(axis.forward(side)).any() for side in (rows.lower, rows.upper))
@@ -94,6 +98,33 @@ class View:
             extra = extra[np.isfinite(extra)].clip(least - 0.5 * span, most + 0.5 * span)
             low, high = extra.min(initial=low), extra.max(initial=high)
         return cls(float(axis.backward(low)), float(axis.backward(high)), log)
+
+    @np.errstate(all="ignore")
+    def _near_ends(self, rows: Intervals, also: Floats | None) -> Floats:
+        """The positions of the lower and then the upper ends, with the far ends of very wide rows drawn in.
+
+        Such a row is nearly an open one, and showing all of it would squeeze the rest into a line.
+        """
+        lower, upper = self.forward(rows.lower), self.forward(rows.upper)
+        ends: Floats = np.r_[lower, upper]
+        if not np.isfinite(upper - lower).any():
+            return ends
+        # Values are certain to reach down to the least upper ends, and up to the greatest lower ends.
+        reached = np.r_[_quantiles(upper, rows.weights, [0.01], True), _quantiles(lower, rows.weights, [0.99], True)]
+        if also is not None:
+            # Where even the narrowest fit is wide, the rows' far ends are what it describes.
+            ranges = self.forward(also)
+            narrowest = ranges[np.nan_to_num(np.diff(ranges), nan=np.inf).argmin()]
+            reached = np.r_[reached, narrowest[np.isfinite(narrowest)]]
+        low, high = reached.min(), reached.max()
+        span = high - low or float(_quantiles(upper - lower, rows.weights, [0.5], upper > lower)[0])
+        finite = np.isfinite(ends)
+        # A row that is only a little wider is shown whole.
+        if ends[finite].min() < low - 1.5 * span:
+            ends[finite] = np.maximum(ends[finite], low - 0.25 * span)
+        if ends[finite].max() > high + 1.5 * span:
+            ends[finite] = np.minimum(ends[finite], high + 0.25 * span)
+        return ends
 
     @np.errstate(divide="ignore")
     def forward(self, x: Any) -> Any:

@@ -1,7 +1,7 @@
 """The observations, drawn with no model."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,6 +19,19 @@ from ..errors import check_choice
 from .canvas import INK, SHADE, View, axes, finish, spaced, thinned
 
 MOST_BARS, MOST_SHAPES, MOST_BINS, MOST_STEPS = 100, 40, 50, 600
+#: A histogram's legend gives the share of the data that lies off the plot, from this share up.
+NOTED = 0.05
+
+
+class Tint(NamedTuple):
+    """What tells one set of data from others in the same plot."""
+
+    name: str
+    colour: str
+
+    def style(self, label: str) -> dict[str, Any]:
+        """For an area through which the others show."""
+        return {"fc": to_rgba(self.colour, 0.2), "ec": to_rgba(self.colour, 0.7), "label": f"{self.name}: {label}"}
 
 
 def plot_data(
@@ -96,7 +109,7 @@ def draw_shapes(ax: Axes, data: Any, view: View) -> str:
     return f"Membership{note}"
 
 
-def draw_band(ax: Axes, data: ImpreciseData, view: View) -> str:
+def draw_band(ax: Axes, data: ImpreciseData, view: View, tint: Tint | None = None) -> str:
     """Every empirical distribution function that the data allow. Fuzzy data gives one band inside another."""
     fuzzy = isinstance(data, FuzzyIntervals)
     layers: dict[str, ImpreciseData] = {"what the data allow": data}
@@ -109,20 +122,22 @@ def draw_band(ax: Axes, data: ImpreciseData, view: View) -> str:
         band: Any = ecdf(layer, at)
         colour = "#9aa5b3" if depth else SHADE
         edge = "none" if fuzzy and not depth else INK
-        ax.fill_between(at, band.lower, band.upper, step="post", fc=colour, ec=edge, linewidth=0.6, label=label)
+        style = tint.style(label) if tint else {"fc": colour, "ec": edge, "label": label}
+        ax.fill_between(at, band.lower, band.upper, step="post", linewidth=0.6, **style)
     ax.set_ylim(-0.02, 1.02)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     return "Share at or below the value"
 
 
 @np.errstate(all="ignore")
-def draw_histogram(ax: Axes, data: ImpreciseData, view: View, limits: tuple[float, float] = (-np.inf, np.inf)) -> str:
+def draw_histogram(
+    ax: Axes, data: ImpreciseData, view: View, limits: tuple[float, float] = (-np.inf, np.inf), tint: Tint | None = None
+) -> str:
     """Each row is spread evenly over its interval, as cut to the `limits`. One that stays open has no height."""
     rows = thinned(pooled(data.to_evidential(4) if isinstance(data, FuzzyIntervals) else data))
     lower, upper = view.forward(np.clip(rows.lower, *limits)), view.forward(np.clip(rows.upper, *limits))
     closed = np.isfinite(upper - lower)
     left_out = rows.weights[~closed].sum() / rows.nobs
-    label = f"data, less the {_percent(left_out)} open" if left_out else "data"
     lower, upper, shares = lower[closed], upper[closed], rows.weights[closed] / rows.nobs
     edges = np.union1d(lower, upper)
     if not 1 < len(edges) <= MOST_BINS or (np.searchsorted(edges, upper) - np.searchsorted(edges, lower) != 1).any():
@@ -133,7 +148,13 @@ def draw_histogram(ax: Axes, data: ImpreciseData, view: View, limits: tuple[floa
         edges = np.linspace(start, stop, int(np.clip(3 * data.nobs ** (1 / 3), 8, MOST_BINS)) + 1)
     passed = np.where(lower == upper, edges[:, None] > lower, ((edges[:, None] - lower) / (upper - lower)).clip(0, 1))
     heights = np.diff(passed @ shares) / np.diff(edges)
-    ax.stairs(heights, view.backward(edges), fill=True, color=SHADE, label=label)
+    # Without the share of wide rows that is spread beyond the plot, the bars would seem too low for a fit.
+    shown = np.interp(view.forward(np.array([view.low, view.high])), edges, passed @ shares)
+    beyond = shares.sum() - (shown[1] - shown[0])
+    less = [f"{_percent(left_out)} open"] * bool(left_out) + [f"{beyond:.0%} off the plot"] * bool(beyond >= NOTED)
+    label = f"data, less the {' and '.join(less)}" if less else "data"
+    style = tint.style(label) if tint else {"color": SHADE, "label": label}
+    ax.stairs(heights, view.backward(edges), fill=True, **style)
     return "Density per tenfold step" if view.log else "Density"
 
 

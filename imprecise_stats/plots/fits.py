@@ -1,7 +1,5 @@
 """Fitted distributions over their data."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,47 +7,22 @@ from matplotlib.axes import Axes
 from scipy.special import ndtr, ndtri
 
 from ..arrays import Floats
-from ..data.convert import as_data
+from ..data.base import ImpreciseData
 from ..data.intervals import Intervals
-from ..descriptive.sample import counted, pooled
+from ..descriptive.sample import pooled
 from ..errors import check_choice
 from ..families.axes import LOG
 from ..inference.turnbull import npmle
-from .canvas import COLOURS, INK, OTHER_COLOURS, SHADE, View, axes, finish, thinned
+from .canvas import INK, SHADE, View, axes, finish, thinned
+from .curves import Curve, Observed, contents
 from .data import draw_band, draw_histogram
 
 #: Each kind of plot, with the place and the columns of its legend.
-LEGENDS = {"cdf": ("best", 1), "density": ("upper right", 2), "probability": ("upper left", 1)}
+LEGENDS = {"cdf": ("best", 1), "density": ("upper right", 2), "probability": ("best", 1)}
 KINDS = tuple(LEGENDS)
-DASHES = ("-", "--", ":", "-.")
 #: The percentages that may label probability paper, the most wanted first.
 TICKS = (50, 10, 90, 1, 99, 0.1, 99.9, 0.01, 99.99, 25, 75, 5, 95)
 MOST_POINTS = 300
-
-
-@dataclass(frozen=True)
-class Curve:
-    """The law of the recorded values under one fit: with truncation, the mean over the rows' windows."""
-
-    result: Any
-    style: dict[str, Any]
-
-    def cdf(self, x: Floats) -> Floats:
-        dist, (low, high, shares) = self.result.dist, self._windows()
-        start, stop = dist.cdf(low), dist.cdf(high)
-        return np.asarray(((dist.cdf(x)[:, None] - start) / (stop - start)).clip(0, 1) @ shares)
-
-    def pdf(self, x: Floats) -> Floats:
-        dist, (low, high, shares) = self.result.dist, self._windows()
-        seen = (low <= x[:, None]) & (x[:, None] <= high)
-        return np.asarray(dist.pdf(x) * (seen @ (shares / (dist.cdf(high) - dist.cdf(low)))))
-
-    def _windows(self) -> tuple[Floats, Floats, Floats]:
-        sample = self.result.problem.sample
-        if not sample.window:
-            return np.array([-np.inf]), np.array([np.inf]), np.ones(1)
-        windows = thinned(Intervals(sample.window[0], sample.window[1], sample.weight), 1000)
-        return windows.lower, windows.upper, windows.weights / windows.nobs
 
 
 @np.errstate(all="ignore")
@@ -64,6 +37,8 @@ def plot_fits(
 ) -> Axes:
     """Draw several fitted distributions over their data. Each method keeps one colour in every plot.
 
+    A truncated fit is drawn, and labelled, as its windows show it. That curve is not the result's `dist`.
+
     Parameters
     ----------
     results : results, a sequence of them, or a dict from labels to them
@@ -73,7 +48,7 @@ def plot_fits(
     ax : matplotlib.axes.Axes, optional
         Where to draw. It is returned.
     data : observations, optional
-        By default, those of the first fit.
+        What to draw beneath all the fits. By default each fit has its own data, which take its colour if they differ.
     log, xlabel : optional
         As in `plot_data`.
 
@@ -87,11 +62,10 @@ def plot_fits(
     'Density'
     """
     check_choice("kind", kind, *KINDS)
-    curves = _curves(results)
-    data = counted(as_data(curves[0].result.data if data is None else data))
+    curves, samples = contents(results, data)
     lead = next((curve for curve in curves if curve.result.method == "censored"), curves[0])
-    rows, family = thinned(pooled(data)), lead.result.family
-    tails = np.concatenate([curve.result.dist.ppf([0.02, 0.98]) for curve in curves])
+    rows, family = _together([sample.data for sample in samples]), lead.result.family
+    tails = np.array([curve.bulk() for curve in curves])
     if kind == "probability" and log is None:
         log = bool(family.tuned and family.tuned.axis is LOG and rows.upper.min() > 0)
     if log:
@@ -100,37 +74,27 @@ def plot_fits(
     view.apply(ax)
     x = view.grid()
     if kind == "cdf":
-        ylabel, heights = draw_band(ax, data, view), [curve.cdf(x) for curve in curves]
+        ylabel, *_ = [draw_band(ax, sample.data, view, sample.tint) for sample in samples]
+        heights = [curve.cdf(x) for curve in curves]
     elif kind == "density":
-        ylabel = draw_histogram(ax, data, view, family.limits)
+        ylabel, *_ = [draw_histogram(ax, sample.data, view, family.limits, sample.tint) for sample in samples]
         heights = [curve.pdf(x) * (x * np.log(10) if view.log else 1) for curve in curves]
         # A density may have a pole, which would flatten all the rest.
         top = max(ax.dataLim.ymax, np.quantile(np.nan_to_num(heights), 0.97, axis=1).max())
         ax.set_ylim(0, (1.2 + 0.1 * (len(curves) // 2)) * top or None)
     else:
         paper = _Paper(lead, view)
-        ylabel, heights = _draw_turnbull(ax, data, view, paper), [paper(curve.cdf(x)) for curve in curves]
+        points = np.concatenate([_draw_turnbull(ax, sample, view, paper) for sample in samples])
+        ylabel, heights = _rule(ax, points, paper), [paper(curve.cdf(x)) for curve in curves]
     for curve, height in zip(curves, heights, strict=True):
         ax.plot(x, height, linewidth=1.8, **curve.style)
     return finish(ax, xlabel, ylabel, *LEGENDS[kind])
 
 
-def _curves(results: Any) -> list[Curve]:
-    labels = list(map(str, results)) if isinstance(results, Mapping) else None
-    fits = list(results.values() if isinstance(results, Mapping) else results if np.iterable(results) else [results])
-    if not fits or not all(hasattr(fit, "problem") and not fit.family.predictors for fit in fits):
-        raise TypeError("Give the results of one or more distribution fits; to draw data alone, use `plot_data`.")
-    methods, curves = [fit.method for fit in fits], []
-    by_method, by_family = (len(set(names)) > 1 or len(fits) == 1 for names in (methods, [f.family.name for f in fits]))
-    for at, fit in enumerate(fits):
-        named = [fit.method] * by_method + [fit.family.name] * by_family
-        style = {
-            "label": labels[at] if labels else ", ".join(named) or f"fit {at + 1}",
-            "color": COLOURS[fit.method] if by_method else OTHER_COLOURS[at % len(OTHER_COLOURS)],
-            "linestyle": DASHES[(methods[:at].count(fit.method) if by_method else at) % len(DASHES)],
-        }
-        curves.append(Curve(fit, style))
-    return curves
+def _together(samples: list[ImpreciseData]) -> Intervals:
+    """Rows that are spread as all the data are, with an equal weight for each set, so that none is lost from view."""
+    parts = [thinned(pooled(data)) for data in samples]
+    return Intervals(*np.concatenate([[rows.lower, rows.upper, rows.weights / rows.nobs] for rows in parts], axis=1))
 
 
 class _Paper:
@@ -146,8 +110,12 @@ class _Paper:
         return np.asarray(np.interp(ndtri(shares), self._scores, self._positions, left=np.nan, right=np.nan))
 
 
-def _draw_turnbull(ax: Axes, data: Any, view: View, paper: _Paper) -> str:
-    """A point for each set of the estimate: at its upper end, or for an exact value halfway up its step."""
+def _draw_turnbull(ax: Axes, sample: Observed, view: View, paper: _Paper) -> Floats:
+    """A point for each set of the estimate: at its upper end, or for an exact value halfway up its step.
+
+    It returns their heights.
+    """
+    data: Any = sample.data
     plain = isinstance(data, Intervals)
     rows = data if plain else data.aumann()
     estimate = npmle(rows)
@@ -165,8 +133,14 @@ def _draw_turnbull(ax: Axes, data: Any, view: View, paper: _Paper) -> str:
         # Even spacing on the paper keeps the tails, where a misfit shows.
         at = at[np.unique(np.searchsorted(y[at], np.linspace(y[at[0]], y[at[-1]], MOST_POINTS)).clip(0, len(at) - 1))]
     label = "Turnbull's estimate" + ("" if plain else "\n(mean intervals)")
-    ax.plot(x[at], y[at], "o", color=INK, markersize=4 if len(at) < 100 else 2.5, zorder=3, label=label)
-    span = np.r_[y[at], paper(np.array([0.1, 0.9]))]
+    label, colour = (f"{sample.tint.name}: {label}", sample.tint.colour) if sample.tint else (label, INK)
+    ax.plot(x[at], y[at], "o", color=colour, markersize=4 if len(at) < 100 else 2.5, zorder=3, label=label)
+    return y[at]
+
+
+def _rule(ax: Axes, heights: Floats, paper: _Paper) -> str:
+    """Fit the paper round the points at these heights, and label it with percentages."""
+    span = np.r_[heights, paper(np.array([0.1, 0.9]))]
     low, high = np.nanmin(span), np.nanmax(span)
     low, high = low - 0.08 * (high - low), high + 0.08 * (high - low)
     ticks: dict[float, str] = {}

@@ -12,6 +12,8 @@ from ..arrays import Floats
 from ..errors import ConvergenceError, NoEstimateError
 from ..estimation.problem import Estimate, Problem
 from ..estimation.solve import solve
+from ..families.family import Family
+from ..families.law import Params
 from ..inference.possibility import LikelihoodPossibility
 from ..inference.profile import Summit
 from ..inference.quantities import parameter
@@ -53,6 +55,7 @@ def plot_profile(estimate: Estimate, problem: Problem, name: str, ax: Axes | Non
         # The rows that rule out a bound may be among those left out.
         problems = {bound: one for bound, one in problems.items() if peaks[bound]}
     x = _grid(name, [estimate, *filter(None, peaks.values())], [small, *problems.values()])
+    x = x[[_allowed(problem.family, estimate.params | {name: value}) for value in x.tolist()]]
     curves = {}
     for bound, one in problems.items():
         fits = [_solved(replace(one, family=one.family.holding({name: value}))) for value in x.tolist()]
@@ -111,6 +114,15 @@ def _thinned(problem: Problem) -> Problem:
     if len(sample) <= MOST_ROWS:
         return problem
     return problem.on(sample.take(spaced(*sample.hull, sample.weight, MOST_ROWS), np.ones(MOST_ROWS)))
+
+
+def _allowed(family: Family, params: Params) -> bool:
+    """A profile that falls slowly is followed to the end of the parameter's range, which is no value of it."""
+    try:
+        family.complete(params)
+    except ValueError:
+        return False
+    return True
 
 
 def _solved(problem: Problem) -> Estimate | None:

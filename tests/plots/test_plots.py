@@ -2,11 +2,13 @@ import io
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from scipy import stats
 
 import imprecise_stats as ims
 from imprecise_stats.plots.data import MOST_BARS, MOST_STEPS
+from imprecise_stats.plots.fits import KINDS
 
 BINS = ims.Intervals.from_bins([1, 10, 20, 40, 80], [9, 21, 14, 6])
 MIDDLES = np.random.default_rng(0).normal(10, 2, 12)
@@ -86,6 +88,47 @@ def test_a_truncated_fit_is_drawn_as_it_was_seen(ax):
     result = ims.fit(MIDDLES, method="censored", truncation=(5, None))
     x, y = result.plot(ax=ax).lines[0].get_data()
     assert y == pytest.approx((1 - result.dist.sf(x) / result.dist.sf(5)).clip(0))
+    assert ax.lines[0].get_label() == "censored, norm, as truncated"
+
+
+def test_a_window_far_in_the_tail_is_drawn(ax):
+    result = ims.fit([10.02, 10.05, 10.1, 10.25], method="censored", fixed={"scale": 1}, truncation=(10, None))
+    x, y = result.plot("density", ax).lines[0].get_data()
+    loc = result.params["loc"]
+    assert y == pytest.approx(stats.truncnorm.pdf(x, 10 - loc, np.inf, loc))
+
+
+def test_each_group_is_drawn_over_its_own_data():
+    fits = {name: ims.fit(MIDDLES + shift, method="censored") for name, shift in [("near", 0), ("far", 100)]}
+    cdf, density, paper = (ims.plot_fits(fits, kind, Figure().subplots(), log=False) for kind in KINDS)
+    for at, (name, fit) in enumerate(fits.items()):
+        heights, edges, _ = density.patches[at].get_data()
+        assert heights @ np.diff(edges**2) / 2 == pytest.approx(fit.params["loc"], abs=np.diff(edges)[0])
+        assert paper.lines[at].get_xdata() == pytest.approx(np.sort(fit.data.lower))
+        assert cdf.collections[at].get_label().startswith(name)
+        assert tuple(cdf.collections[at].get_facecolor()[0, :3]) == to_rgb(cdf.lines[at].get_color())
+    assert cdf.lines[0].get_color() != cdf.lines[1].get_color()
+
+
+def test_equal_data_are_drawn_once(ax):
+    ims.plot_fits([ims.fit(MIDDLES, method=method) for method in ("robust", "censored")], ax=ax)
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["what the data allow", "robust", "censored"]
+
+
+def test_wide_rows_leave_the_density_readable(ax):
+    data = ims.Intervals(np.r_[MIDDLES - 0.5, 9, 8, -900], np.r_[MIDDLES + 0.5, 1000, 1000, 11])
+    result = ims.fit(data, method="censored")
+    assert np.ptp(result.plot("density", ax).get_xlim()) < 12 * result.params["scale"]
+    assert ax.patches[0].get_label() == "data, less the 20% off the plot"
+    # The worst cases are those far ends, so the robust fit needs them in view.
+    assert ims.fit(data, method="robust").plot("density", Figure().subplots()).get_xlim()[1] > 900
+
+
+def test_a_profile_stays_within_the_range_of_its_parameter(ax):
+    data = ims.Intervals(1e9 + np.array([1, 2, 3, 5, 4]), 1e9 + np.array([2, 2, 4, 7, 4.5]))
+    x, y = ims.fit(data, "lognorm", method="censored").plot("profile", ax).lines[0].get_data()
+    assert x.min() > 0
+    assert np.isfinite(y).all()
 
 
 def test_labels_stay_text(ax):

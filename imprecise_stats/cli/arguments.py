@@ -1,6 +1,7 @@
 """Every command's arguments. This module needs the standard library alone, so `--help` answers at once."""
 
 import math
+import re
 from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
 from collections.abc import Callable
 from pathlib import Path
@@ -64,7 +65,15 @@ def build_parser() -> ArgumentParser:
 
 def file_options(args: Any) -> dict[str, Any]:
     """The keywords of `read_table` and `read_frame` that say how the file is laid out."""
-    return {name: getattr(args, name) for name in ("decimal", "separator", "encoding", "header_line", "sheet")}
+    names = ("decimal", "separator", "encoding", "header_line", "skip_lines", "sheet", "missing_values")
+    return {name: getattr(args, name) for name in names}
+
+
+def value_options(args: Any) -> dict[str, Any]:
+    """The keywords of `read_table` that say what the values mean, as far as they are given."""
+    names = ("qualifier", "detection_limit", "convention", "unit", "limit_unit", "to_unit")
+    options = {name: getattr(args, name) for name in names} | {"flags": args.flags and dict(args.flags)}
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def _examples(lines: list[str]) -> str:
@@ -132,15 +141,20 @@ def _observations(parser: ArgumentParser) -> None:
     add("--lower", metavar="NAME", help="a column of lower bounds, in which a blank is an open end")
     add("--upper", metavar="NAME", help="a column of upper bounds, likewise")
     add("--fuzzy", nargs="+", metavar="NAME", help="the 3 or 4 columns of a fuzzy interval's corners, from the left")
+    add("--counts", nargs="+", metavar="NAME", help="the headers of a wide table, which are brackets; or the word auto")
     _values(group)
     add("--by", action="append", default=[], metavar="NAME", help="take each group of this column; can be repeated")
 
 
 def _values(group: Any) -> None:
     add = group.add_argument
-    add("--qualifier", metavar="NAME", help="a column of flags, such as < or ND, for one column of values")
+    add("--qualifier", metavar="NAME", help="a column of flags, such as < or ND; or the word none")
+    add("--flags", type=_flag, nargs="+", action="extend", metavar="FLAG=SIGN", help="as in 'TRUE=<' 'FALSE=='")
     add("--weights", metavar="NAME", help="a column of counts")
     add("--detection-limit", type=_number_or_name, metavar="X|NAME", help="the limit of ND cells, or a column of them")
+    add("--unit", metavar="NAME", help="a column of the values' units; or the word none, to ignore units")
+    add("--limit-unit", metavar="NAME", help="a column of the detection limits' units")
+    add("--to-unit", metavar="UNIT", help="convert to this unit, such as mg/L (default: the commonest)")
     add(
         "--convention",
         choices=("brackets", "dilution"),
@@ -152,6 +166,7 @@ def _values(group: Any) -> None:
         default="raise",
         help="a blank or NA cell is an error (the default), is left out, or could be any value",
     )
+    add("--missing-values", nargs="+", action="extend", metavar="WORD", help="more words for a missing cell")
     _limits(group, "--clip", "limits that the values are known to respect, which close open ends")
 
 
@@ -159,9 +174,10 @@ def _file(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a CSV, TSV or xlsx file")
     add = parser.add_argument_group("the file's layout (found from the file unless given)").add_argument
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
-    add("--separator", type=_character, metavar="CHAR", help="one character, or the word tab")
+    add("--separator", type=_character, metavar="CHAR", help="one character, or the word tab or space")
     add("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
     add("--header-line", type=int, metavar="N", help="the line that names the columns, from 1")
+    add("--skip-lines", type=int, nargs="+", action="extend", metavar="N", help="lines to leave out, such as units")
     add("--sheet", metavar="NAME", help="a workbook's sheet")
 
 
@@ -222,7 +238,13 @@ def _number_or_name(text: str) -> float | str:
 
 
 def _character(text: str) -> str:
-    return "\t" if text in ("tab", r"\t") else text
+    return {"tab": "\t", r"\t": "\t", "space": " "}.get(text, text)
+
+
+def _flag(text: str) -> tuple[str, str]:
+    if not (found := re.fullmatch(r"(.*?)=([<>]=?|=|\w+)", text)):
+        raise ArgumentTypeError(f"{text!r} gives no meaning; write it like 'TRUE=<' or 'FALSE=='")
+    return found[1], found[2]
 
 
 def _held(text: str) -> tuple[str, float | None]:

@@ -9,15 +9,15 @@ import pandas as pd
 
 from ..data.base import ImpreciseData
 from ..data.intervals import Intervals
+from ..io.header import count_named, find_column
 from ..io.reading import Reading
-from ..io.sheet import count_named, find_column
 from ..io.table import read_table
 from ..messages import Message, with_flags
 from ..results.summaries import describe_rows
-from .arguments import file_options
+from .arguments import file_options, value_options
 from .wording import naming_lines, printable
 
-_OPTIONS = ("column", "lower", "upper", "fuzzy", "qualifier", "weights", "detection_limit", "convention", "missing")
+_OPTIONS = ("column", "lower", "upper", "fuzzy", "weights", "missing", "by")
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,9 @@ def account_of(data: ImpreciseData, label: str, reading: Reading, args: Namespac
 
 
 def read_source(args: Namespace) -> Source:
-    table = read_table(args.file, **{name: getattr(args, name) for name in _OPTIONS}, **file_options(args))
-    (data, others), reading = table, table.reading
+    options = {name: getattr(args, name) for name in _OPTIONS} | value_options(args) | file_options(args)
+    data, others = table = read_table(args.file, counts="auto" if args.counts == ["auto"] else args.counts, **options)
+    reading = table.reading.about(args.by)
     for name in args.by:
         if not count_named(others.columns, [name]):
             taken = find_column([*reading.columns, *others], name)
@@ -50,7 +51,8 @@ def read_source(args: Namespace) -> Source:
                 Message("The column {taken!r} is part of the observations; give `by` a column of labels.", taken=taken)
             )
     groups = others[list(dict.fromkeys(find_column(others.columns, name) for name in args.by))]
-    label = printable(", ".join(reading.columns[: len(args.fuzzy) if args.fuzzy else 2 if args.lower else 1]))
+    owners = reading.columns[: len(args.fuzzy) if args.fuzzy else 2 if args.lower else 1]
+    label = "the values in the header" if args.counts else printable(", ".join(owners))
     origin = printable(Path(args.file).name)
     account = account_of(data, label, reading, args)
     kinds = data.kinds() if isinstance(data, Intervals) else {"fuzzy": data.nobs}

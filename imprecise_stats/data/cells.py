@@ -31,6 +31,7 @@ class Cells:
     last_place: NDArray[np.int16]  # The power of ten of the upper end's last written digit.
     currency: str = ""
     unit: str = ""
+    notes: tuple[str, ...] = ()  # What was done to the cells beyond what they say.
 
     def take(self, rows: Indices) -> Self:
         arrays = {name: getattr(self, name).take(rows) for name in ("kind", "lower", "upper", "last_place")}
@@ -193,7 +194,11 @@ def _share_scale(kind: NDArray[np.int8], first: Floats, second: Floats, power: N
 def _to_bounds(kind: NDArray[np.int8], first: Floats, second: Floats, present: set[Kind]) -> None:
     """Turn the numbers as written into lower and upper bounds, in place."""
     for side, end, kinds in [
-        (first, -np.inf, {Kind.BELOW, Kind.AT_MOST, Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED, Kind.MISSING}),
+        (
+            first,
+            -np.inf,
+            {Kind.BELOW, Kind.AT_MOST, Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED, Kind.OVER_LIMIT, Kind.MISSING},
+        ),
         (second, np.inf, {Kind.ABOVE, Kind.AT_LEAST}),
     ]:
         for one in kinds & present:

@@ -9,6 +9,8 @@ from enum import IntEnum, auto
 from functools import cache
 from typing import NamedTuple
 
+from .vocabulary import compiled, expanded
+
 
 class Kind(IntEnum):
     """What a cell says, or, from `UNREADABLE` on, what is wrong with it."""
@@ -23,6 +25,7 @@ class Kind(IntEnum):
     PLUS_MINUS = auto()
     NOT_DETECTED = auto()
     NOT_QUANTIFIED = auto()
+    OVER_LIMIT = auto()  # Above a limit that the cell does not state.
     MISSING = auto()
     UNREADABLE = auto()
     TOO_LONG = auto()
@@ -36,7 +39,15 @@ class Kind(IntEnum):
     NOT_A_NUMBER = auto()
     NOT_A_DILUTION = auto()
     TWO_LIMITS = auto()
-    BAD_QUALIFIER = auto()
+    FRACTION = auto()
+    TITRE = auto()
+    SHORT_START = auto()
+    ABOVE_BRACKETS = auto()
+    UNKNOWN_FLAG = auto()
+    CONTRADICTED = auto()
+    BLANK_COUNT = auto()
+    DATE_BOUND = auto()
+    MERGED = auto()
     NOT_A_COUNT = auto()
     MISSING_CORNER = auto()
     STORED_PERCENT = auto()
@@ -74,37 +85,12 @@ RARE_SPELLINGS = "10[⁻⁰¹²³⁴-⁹^]|[eE]−|[！-～\u200b\ufeff]"
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x200B: ord(" "), 0xFEFF: ord(" ")}
 _LOWERED = str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789")
 
-# In these patterns a space stands for any white space, or none.
 _MINUS = "-−–"
-_CURRENCY = r"(?:us|ca?|au?|nz|hk|r)?\$|[€£¥₹₩₽₺₪]|usd|eur|gbp|chf|cad|aud|jpy|sek|nok|dkk|kr\.?|dollars?|euros?"
-# Units are listed, since an unknown word may change the meaning: "0.5 U" is a non-detect.
-_UNIT = (
-    r"[%‰]|per cent|pp[mbt]|ntu|°[cf]?"
-    r"|(?:(?:mc|[kmµunp])?(?:g|mol|eq|bq|ci|i?u)|cfu|mpn|copies|cells)/(?:(?:000 )?[kmµud]?[lg]|m[0³])"
-    r"|(?:(?:/|per|an?) )?(?:year|yr|month|mo|week|wk|day|hour|hr|minute|second|sec|mile)s?(?: old)?"
-    r"|(?-i:[kcmµμun]m|[kmµμun]?g|m?[lL]|[hy]|mins?|lbs?)"
-)
 _SAME_UNITS = {"percent": "%", "y": "year", "yr": "year", "mo": "month", "wk": "week", "h": "hour", "hr": "hour"}
 _SAME_UNITS |= {"min": "minute", "sec": "second"}
-_PARTS = {
-    "LT": r"<|lt|(?:less|fewer|lower|smaller|younger) than|under|below",
-    "LE": r"< /?=|=<|[≤≦⩽]|at most|up to(?: and including)?|not? (?:more|greater) than|max(?:\.|imum)?"
-    r"|not (?:exceeding|over|above)|(?:at|equal to) or (?:below|under|less than)|less than or equal to",
-    "GT": r">|gt|(?:more|greater|higher|larger|older) than|over|above|exceed(?:s|ing)|in excess of",
-    "GE": r"> /?=|=>|[≥≧⩾]|at least|not? (?:less|fewer) than|(?:more|greater) than or equal to|min(?:\.|imum)?"
-    r"|not (?:under|below)|(?:at|equal to) or (?:above|over|(?:more|greater) than)",
-    "OR_LESS": r"(?:or|and|&) (?:less|fewer|lower|under|below|younger)",
-    "OR_MORE": r"\+|plus|(?:or|and|&) (?:more|greater|higher|over|above|older|up(?:wards?)?)",
-    "TO": r"[-‐‑‒–—―−~〜…]|--(?=\s)|\.{2,3}|(?:up )?to|through|thru|till?|until",
-    "PM": r"(?:±|\+ /? [-−–]|plus (?:or|/) minus) (?![-−–])",
-    "ND": r"n(?:\. |/)?d\.?|b\.?d\.?l\.?|bld|no(?:ne|[nt]) -? detect(?:s|ed|able)?|undetect(?:ed|able)"
-    r"|(?:[<≤]|<=|below|under|less than) (?:the )?"
-    r"(?:l?lod|l\.o\.d\.?|[mi]?dl|d\.l\.?|ld|mda|(?:method )?detection(?: limits?)?|limits? of detection)",
-    "NQ": r"blo?q|bql|brl|(?:[<≤]|<=|below|under|less than) (?:the )?"
-    r"(?:l?loq|[mp]?ql|m?rl|lor|(?:quantification|quantitation|reporting) limit|limit of quanti(?:fic|t)ation)",
-}
+#: Patterns in the manner of `vocabulary`, in which {A} and {B} are numbers.
 _RULES = [
-    (Kind.EXACT, r"={{0,2}} {A}(?: (?-i:J))?"),
+    (Kind.EXACT, r"={0,2} {A}(?: (?-i:J))?"),
     (Kind.BELOW, "x? {LT} {A}"),
     (Kind.AT_MOST, "x? {LE} {A}"),
     (Kind.AT_MOST, "{A} {OR_LESS}"),
@@ -126,18 +112,29 @@ _RULES = [
     (Kind.BELOW, r"<? {A} \(?(?:(?-i:UJ?)|(?<!0){ND}|{NQ})\)?"),  # Not "2nd".
     (Kind.NOT_DETECTED, "{ND}"),
     (Kind.NOT_QUANTIFIED, "{NQ}"),
-    (Kind.MISSING, r"|#?n[./]?a\.?|<na>|nan|null|missing|[-–—.?]|--"),
-    (Kind.DATE, r"(?:0{{1,4}} [-/.]? {MONTH}|{MONTH}(?=[-/.\s]*0))[-/.,\s0]*+"),
-    (Kind.DATE, r"0{{1,4}}(?:[-/.]0{{1,2}}[-/.]|/)0{{1,4}}(?:[t\s][0:.\sapm]++)?"),
+    (Kind.OVER_LIMIT, "{OVER_LIMIT}"),
+    (Kind.MISSING, "{MISSING}"),
+    (Kind.DATE, r"(?:0{1,4} [-/.]? {MONTH}|{MONTH}(?=[-/.\s]*0))[-/.,\s0]*+"),
+    (Kind.DATE, r"0{1,4}(?:[-/.]0{1,2}[-/.]|/)0{1,4}(?:[t\s][0:.\sapm]++)?"),
 ]
-_MONTH = "(?:jan|feb|m[aä]r|apr|ma[yij]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}"
+#: What a flag in a column of its own says of the value beside it.
+_FLAGS = [
+    (Kind.EXACT, "{MEASURED}"),
+    (Kind.BELOW, "{LT}|{LEFT}"),
+    (Kind.AT_MOST, "le|{LE}"),
+    (Kind.ABOVE, "{GT}|{RIGHT}"),
+    (Kind.AT_LEAST, "ge|{GE}"),
+    (Kind.NOT_DETECTED, "uj?|{ND}"),
+    (Kind.NOT_QUANTIFIED, "{NQ}"),
+    (Kind.ABOVE, "{OVER_LIMIT}"),
+]
 
 
 def read_shape(shape: str, decimal: str) -> Form:
     """The form of the cells whose text, with every digit written as 0, is `shape`.
 
     >>> read_shape("<0.0", ".").kind, read_shape("<0,0", ".").kind
-    (<Kind.BELOW: 1>, <Kind.OTHER_MARK: 14>)
+    (<Kind.BELOW: 1>, <Kind.OTHER_MARK: 15>)
     """
     if form := _match(shape, decimal):
         return form
@@ -159,19 +156,8 @@ def respelled(text: str) -> str:
 
 
 def read_qualifier(text: str) -> Kind:
-    """What a flag in a column of its own says of the value beside it. J is a laboratory's flag for an estimate."""
-    for kind, flags in [
-        (Kind.EXACT, r"|==?|eq|j|d|detect(?:ed)?|n/?a|-"),
-        (Kind.BELOW, "lt|{LT}"),
-        (Kind.AT_MOST, "le|{LE}"),
-        (Kind.ABOVE, "gt|{GT}"),
-        (Kind.AT_LEAST, "ge|{GE}"),
-        (Kind.NOT_DETECTED, "uj?|{ND}"),
-        (Kind.NOT_QUANTIFIED, "{NQ}"),
-    ]:
-        if _compile(flags.format(**_PARTS)).fullmatch(text):
-            return kind
-    return Kind.BAD_QUALIFIER
+    """What a flag in a column of its own says of the value beside it."""
+    return next((kind for kind, rule in _FLAGS if compiled(rule).fullmatch(text)), Kind.UNKNOWN_FLAG)
 
 
 def _match(shape: str, decimal: str) -> Form | None:
@@ -185,14 +171,7 @@ def _match(shape: str, decimal: str) -> Form | None:
 
 @cache
 def _pattern(rule: str, decimal: str) -> re.Pattern[str]:
-    parts = {name: f"(?:{part})" for name, part in _PARTS.items()}
-    parts |= {"A": _value("a", decimal), "B": _value("b", decimal), "UNIT": _UNIT, "MONTH": _MONTH}
-    return _compile(rule.format(**parts))
-
-
-def _compile(rule: str) -> re.Pattern[str]:
-    # Possessive white space and digits never backtrack, which keeps a match linear in the length of the text.
-    return re.compile(f" '?(?:{rule}) ".replace(" ", r"\s*+"), re.IGNORECASE)
+    return compiled(expanded(rule, A=_value("a", decimal), B=_value("b", decimal)))
 
 
 def _value(name: str, decimal: str) -> str:
@@ -205,9 +184,9 @@ def _value(name: str, decimal: str) -> str:
     scale = rf"(?:{scale})(?![^\W\d])"  # The k of "kg" is no scale.
     return (
         rf"(?:age[ds]? )?(?P<{name}_sign>[{_MINUS}+])?"
-        rf"(?:(?P<{name}_currency>{_CURRENCY}) (?P<{name}_late>[{_MINUS}])?)?"
+        rf"(?:(?P<{name}_currency>{{CURRENCY}}) (?P<{name}_late>[{_MINUS}])?)?"
         rf"(?:(?P<{name}>{digits})(?P<{name}_scale>{scale})?|inf(?:inity)?|∞)"
-        rf"(?: (?:(?P<{name}_money>{_CURRENCY})|(?P<{name}_unit>{_UNIT})))?"
+        rf"(?: (?:(?P<{name}_money>{{CURRENCY}})|(?P<{name}_unit>{{UNIT}})))?"
     )
 
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Indices, as_floats, frozen
 from ..messages import Message, RowList, argument
 from .base import ImpreciseData, checked_weights, show_interval
+from .dilutions import steps
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,9 +73,9 @@ class Intervals(ImpreciseData):
         width = _one_a_row(step, "step", len(centre))
         # Built from whole steps, neighbours share an end exactly: 0.1 + 0.05 and 0.2 - 0.05 differ as floats.
         with np.errstate(all="ignore"):
-            steps = np.rint(centre / width)
-            on_grid = np.abs(steps * width - centre) <= 1e-9 * width
-            ends = [np.where(on_grid, (steps + half) * width, centre + half * width) for half in (-0.5, 0.5)]
+            whole = np.rint(centre / width)
+            on_grid = np.abs(whole * width - centre) <= 1e-9 * width
+            ends = [np.where(on_grid, (whole + half) * width, centre + half * width) for half in (-0.5, 0.5)]
         return cls(ends[0], ends[1], weights)
 
     @classmethod
@@ -102,13 +103,20 @@ class Intervals(ImpreciseData):
 
     @classmethod
     def from_dilutions(cls, values: ArrayLike, weights: ArrayLike | None = None) -> Self:
-        """Readings of a twofold dilution series: 4 means more than 2 and at most 4."""
+        """Readings of a twofold dilution series: 4 means more than 2 and at most 4.
+
+        Rounded labels stand for their steps, and a gradient strip's half steps go up to the next step.
+
+        >>> Intervals.from_dilutions([0.06, 0.38, 4])
+        Intervals([0.03125, 0.0625], [0.25, 0.5], [2, 4])
+        """
         reading = _known(values, "values")
         if (reading <= 0).any():
             row = (reading <= 0).argmax()
             template = "`values` is {value:g} in {rows}; a dilution reading must be positive."
             raise ValueError(Message(template, value=reading[row], rows=RowList([row])))
-        return cls(reading / 2, reading, weights)
+        step, _ = steps(reading)
+        return cls(step / 2, step, weights)
 
     @classmethod
     def parse(

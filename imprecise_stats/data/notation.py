@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from numbers import Number
 from typing import Any
 
@@ -11,18 +12,24 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Mask, as_floats
+from ..arrays import Mask, as_floats
 from ..errors import check_choice
 from ..messages import Message, RowList, joined
-from .cells import LONGEST_CELL, Cells, Texts, as_column, read_cells
+from .cells import LONGEST_CELL, Cells, Texts, as_column
+from .conventions import as_brackets, as_dilutions, read_notation, without_convention
+from .frames import as_pandas
 from .grammar import OTHER_MARK, Kind
 
 SCREENFUL = 20
+#: The cells that stand for an interval only once they are given a limit.
+NEED_LIMIT = (Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED, Kind.OVER_LIMIT)
+_CONVENTIONS = {None: without_convention, "brackets": as_brackets, "dilution": as_dilutions}
 
 _NEEDS_LIMIT = "is a non-detect with no limit; give `detection_limit`, or write the limit, as in <0.5"
 _FAULTS = {
     Kind.NOT_DETECTED: _NEEDS_LIMIT,
     Kind.NOT_QUANTIFIED: _NEEDS_LIMIT,
+    Kind.OVER_LIMIT: 'is above a limit that it does not state; give `detection_limit`, or set `missing` to "drop"',
     Kind.MISSING: 'may be a non-detect or no measurement; fill it in, or set `missing` to "drop" or "unknown"',
     Kind.UNREADABLE: "is not a value; write it like 5, <5, >=5, 5-10, [5, 10) or 5 ± 1",
     Kind.TOO_LONG: f"is longer than the limit of {LONGEST_CELL:,} characters; look for a quote that is not closed",
@@ -36,7 +43,15 @@ _FAULTS = {
     Kind.NOT_A_NUMBER: "is not a plain number, which this column needs; correct it",
     Kind.NOT_A_DILUTION: "is not positive, so it is no dilution reading; write the lowest step like <=0.25",
     Kind.TWO_LIMITS: "names another limit than the non-detects do; give `detection_limit` for each row",
-    Kind.BAD_QUALIFIER: "has a qualifier that is unknown or contradicts the value; use <, <=, >, >=, =, ND, U or J",
+    Kind.FRACTION: 'may be a date, a titre or two drugs; for the last, set `convention` to "dilution"',
+    Kind.TITRE: "looks like a titre, which runs the other way; write 1/40 as the range 40-80",
+    Kind.SHORT_START: "may leave out the thousands of its first number; write both ends in full",
+    Kind.ABOVE_BRACKETS: "lies above every bracket, so it may be the top one without its plus; write that like 65+",
+    Kind.UNKNOWN_FLAG: "has a qualifier that is not known; say with `flags` whether it means <, > or =",
+    Kind.CONTRADICTED: "has a qualifier that contradicts the value; correct one of them",
+    Kind.BLANK_COUNT: 'is no count; write 0 for none, or set `missing` to "drop"',
+    Kind.DATE_BOUND: "is a date, and a bound must be a number; give the time since a start, such as days",
+    Kind.MERGED: "is merged with another cell, so it may count once or twice; split the cells",
     Kind.NOT_A_COUNT: "is no count; give a finite number, 0 or more",
     Kind.MISSING_CORNER: "lacks a corner; fill it in, with -inf or inf for an open side",
     Kind.STORED_PERCENT: "is stored as a number beside percentages, so its scale is unclear; remove the % signs",
@@ -51,12 +66,12 @@ def parse(
     column = _as_texts(texts, decimal)
     if not len(column):
         raise ValueError("There are no rows; give at least one observation.")
-    cells = resolve(read_cells(column, decimal), detection_limit, convention)
+    cells = resolve(read_notation(column, decimal, convention), detection_limit, convention)
 
     def name(row: int) -> str:
         return Message("{rows}: {cell}", rows=RowList([row]), cell=quoted(column[row].as_py()))
 
-    keep = accept(cells, missing, decimal, name)
+    keep = accept(cells, missing, partial(refuse, decimal=decimal, name=name))
     if dropped := len(keep) - np.count_nonzero(keep):
         warnings.warn(f"Dropped {dropped:,} of {len(keep):,} rows as missing.", stacklevel=3)
     return cells, keep
@@ -64,30 +79,27 @@ def parse(
 
 def resolve(cells: Cells, detection_limit: ArrayLike | None, convention: str | None) -> Cells:
     """The cells with the detection limits and the convention applied."""
-    check_choice("convention", convention, None, "brackets", "dilution")
+    check_choice("convention", convention, *_CONVENTIONS)
     cells = cells.marked((cells.lower == np.inf) | (cells.upper == -np.inf), Kind.NOT_FINITE)
-    if convention == "brackets":
-        cells = replace(cells, upper=_without_gaps(cells))
-    if convention == "dilution":
-        readings = cells.of(Kind.EXACT, Kind.AT_LEAST)
-        cells = cells.marked((cells.upper <= 0) | (readings & (cells.lower <= 0)), Kind.NOT_A_DILUTION)
-        cells = replace(cells, lower=np.where(readings, cells.lower / 2, cells.lower))
-    return cells if detection_limit is None else _with_limits(cells, as_floats(detection_limit, "detection_limit"))
+    if detection_limit is not None:
+        cells = with_limits(cells, detection_limit)
+    return _CONVENTIONS[convention](cells)
 
 
-def accept(cells: Cells, missing: str, decimal: str, name: Callable[[int], str]) -> Mask:
-    """Which rows to keep. A cell that stands for no interval is an error, worded with `name(row)`."""
+def accept(cells: Cells, missing: str, report: Callable[[Cells, Mask], None]) -> Mask:
+    """Which rows to keep. `report` is given the cells that stand for no interval, and raises if there are any."""
     check_choice("missing", missing, "raise", "drop", "unknown")
-    gaps = cells.of(Kind.MISSING)
-    wrong = cells.bad | cells.of(Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED)
-    refuse(cells, wrong | gaps if missing == "raise" else wrong, decimal, name)
+    # A non-detect is never dropped, since that would leave out just the low values.
+    gaps = cells.of(Kind.MISSING, Kind.OVER_LIMIT) if missing == "drop" else cells.of(Kind.MISSING)
+    wrong = cells.bad | cells.of(*NEED_LIMIT)
+    report(cells, wrong | gaps if missing == "raise" else wrong & ~gaps)
     if gaps.all():
         raise ValueError("Every value is missing, so there are no observations.")
     return ~gaps if missing == "drop" else np.ones(len(gaps), bool)
 
 
-def refuse(cells: Cells, wrong: Mask, decimal: str, name: Callable[[int], str]) -> None:
-    """Raise one error that lists the wrong cells, if there are any."""
+def refuse(cells: Cells, wrong: Mask, decimal: str, name: Callable[[int], str], hints: Iterable[str] = ()) -> None:
+    """Raise one error that lists the wrong cells, if there are any, and then the `hints`."""
     if not wrong.any():
         return
     rows = np.flatnonzero(wrong)
@@ -97,9 +109,9 @@ def refuse(cells: Cells, wrong: Mask, decimal: str, name: Callable[[int], str]) 
     marks = {"decimal": decimal, "other": OTHER_MARK[decimal]}
     lines = [joined([name(row), Message(_FAULTS[Kind(cells.kind[row])] + ".", **marks)]) for row in shown]
     if len(rows) == 1:
-        raise ValueError(joined(["Cannot read", *lines]))
+        raise ValueError(joined(["Cannot read", *lines, *hints]))
     rest = [f"… and {len(rows) - len(shown):,} more."] if len(rows) > len(shown) else []
-    raise ValueError(joined([f"Cannot read {len(rows):,} values:", *lines, *rest], "\n  "))
+    raise ValueError(joined([f"Cannot read {len(rows):,} values:", *lines, *rest, *hints], "\n  "))
 
 
 def quoted(text: str, most: int = 40) -> str:
@@ -107,35 +119,23 @@ def quoted(text: str, most: int = 40) -> str:
     return repr(text if len(text) <= most else text[:most] + "…") if text else "a blank cell"
 
 
-def _with_limits(cells: Cells, limits: Floats) -> Cells:
+def with_limits(cells: Cells, detection_limit: ArrayLike) -> Cells:
+    """The cells with each limit that they do not state filled in, where it is known."""
+    limits = as_floats(detection_limit, "detection_limit")
     if len(limits) not in (1, len(cells.kind)):
         template = "`detection_limit` has {count} values for {size} rows; give one, or one for each row."
         raise ValueError(Message(template, count=len(limits), size=len(cells.kind)))
-    if len(limits) == 1 and cells.of(Kind.NOT_DETECTED).any():
-        cells = cells.marked(cells.of(Kind.NOT_QUANTIFIED), Kind.TWO_LIMITS)
-    rows = cells.of(Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED) & np.isfinite(limits)
-    return replace(cells.marked(rows, Kind.BELOW), upper=np.where(rows, limits, cells.upper))
-
-
-def _without_gaps(cells: Cells) -> Floats:
-    """Upper ends, moved up by one in their last written digit, though never past the start of another bracket."""
-    rows = np.flatnonzero(cells.of(Kind.RANGE, Kind.AT_MOST) & np.isfinite(cells.upper))
-    starts = np.unique(cells.lower[cells.of(Kind.RANGE, Kind.RANGE_BELOW, Kind.ABOVE, Kind.AT_LEAST)])
-    ends, place = cells.upper[rows], cells.last_place[rows].clip(-22, 22)
-    # Whole steps and exact powers of ten land 1.9 + 0.1 on the same float as a written 2.0.
-    times, over = 10.0 ** np.maximum(place, 0), 10.0 ** np.maximum(-place, 0)
-    with np.errstate(all="ignore"):
-        steps = np.rint(ends * over / times)
-        moved, nines = (steps + 1) * times / over, steps % 10 == 9
-    following = np.append(starts, np.inf)[np.searchsorted(starts, ends)]
-    # A bracket's neighbour may not occur in the data, so one gap anywhere, or a last digit of 9, shows the style.
-    gapped = ((ends < following) & (following <= moved)).any() | nines
-    upper = cells.upper.copy()
-    upper[rows] = np.where(gapped & np.isfinite(moved), np.clip(moved, ends, following), ends)
-    return upper
+    if len(limits) == 1:
+        for other in [kind for kind in NEED_LIMIT if cells.of(kind).any()][1:]:
+            cells = cells.marked(cells.of(other), Kind.TWO_LIMITS)
+    below = cells.of(Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED) & np.isfinite(limits)
+    above = cells.of(Kind.OVER_LIMIT) & np.isfinite(limits)
+    cells = cells.marked(below, Kind.BELOW).marked(above, Kind.ABOVE)
+    return replace(cells, lower=np.where(above, limits, cells.lower), upper=np.where(below, limits, cells.upper))
 
 
 def _as_texts(texts: Any, decimal: str) -> Texts:
+    texts = as_pandas(texts)
     if isinstance(texts, Mapping | Set) or getattr(texts, "ndim", 1) > 1:
         raise TypeError(
             f"`texts` is a {type(texts).__name__} that is not one column; give a list or a Series of cells."
@@ -144,6 +144,8 @@ def _as_texts(texts: Any, decimal: str) -> Texts:
         texts = [texts]
     elif not hasattr(texts, "__len__"):
         texts = list(texts)
+    elif isinstance(texts, pa.Array) and texts.type not in (pa.string(), pa.large_string()):
+        texts = texts.to_pylist()
     with suppress(pa.ArrowException, UnicodeError, TypeError):
         column = pa.array(texts, from_pandas=True)
         if column.type in (pa.string(), pa.large_string()):

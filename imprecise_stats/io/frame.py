@@ -13,9 +13,8 @@ from ..arrays import Floats
 from ..data.cells import Texts, as_column, read_cells
 from ..data.grammar import Kind
 from ..data.notation import quoted
-from .sheet import Sheet
-
-_GLANCE = 1000
+from ..messages import Message
+from .sheet import GLANCE, Origin, Sheet
 
 
 def to_frame(sheet: Sheet, columns: Iterable[int], decimal: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
@@ -28,24 +27,27 @@ def to_frame(sheet: Sheet, columns: Iterable[int], decimal: str) -> tuple[pd.Dat
         name = unicodedata.normalize("NFC", names[at]) or f"column {at + 1}"
         while name in found:
             name += f" ({at + 1})"
-        found[name], note = _convert(texts, decimal, sheet)
+        found[name], note = _convert(sheet, at, decimal)
+        if (blanks := sheet.having(at, Origin.UNCALCULATED)).any():
+            note = f"is blank in line {sheet.lines[blanks.argmax()]}, whose formula has no calculated value"
         if note:
-            notes.append(f"Column {quoted(name)} {note}.")
+            notes.append(Message("Column {name} {note}.", name=quoted(name), note=note, column=name))
     return pd.DataFrame(found, index=pd.Index(sheet.lines, name="line"), copy=False), tuple(notes)
 
 
-def _convert(texts: Texts, decimal: str, sheet: Sheet) -> tuple[Any, str | None]:
-    glance = read_cells(texts[:_GLANCE], decimal)
+def _convert(sheet: Sheet, at: int, decimal: str) -> tuple[Any, str | None]:
+    texts = sheet.columns[at]
+    glance = read_cells(texts[:GLANCE], decimal)
     if np.mean(glance.bad & ~glance.of(Kind.OTHER_MARK)) > 0.5:
-        labels = _labels(texts)
-        return labels, _near_twins(labels)
+        return _labels(texts), _near_twins(sheet.labels(at) or [])
     cells = read_cells(texts, decimal)
     exact, gaps = cells.of(Kind.EXACT), cells.of(Kind.MISSING)
     if not (exact | gaps).all():
         row, misprinted = (exact | gaps).argmin(), cells.of(Kind.OTHER_MARK)
         note = f"is kept as text, since {quoted(texts[row].as_py())} in line {sheet.lines[row]} is not a number"
         note += f' with the decimal mark "{decimal}"' if misprinted[row] else ""
-        return _labels(texts), note if cells.bad.any() or np.mean(exact[~gaps]) > 0.5 else None
+        stray = misprinted.any() or (cells.bad.any() and (cells.kind < Kind.MISSING).any())
+        return _labels(texts), note if stray or np.mean(exact[~gaps]) > 0.5 else None
     if not exact.any() or cells.unit not in ("", "%"):
         return _labels(texts), None
     numbers = np.where(gaps, np.nan, cells.lower)
@@ -72,12 +74,10 @@ def _labels(texts: Texts) -> Any:
     return pd.array(pc.if_else(pc.equal(texts, ""), None, texts), dtype=pd.StringDtype("pyarrow", np.nan))
 
 
-def _near_twins(labels: Any) -> str | None:
+def _near_twins(labels: list[str]) -> str | None:
     """Two spellings of one label would make two groups."""
-    if len(set(labels[:_GLANCE])) > _GLANCE // 2:
-        return None
     seen: dict[str, str] = {}
-    for label in labels.unique().dropna()[:_GLANCE]:
+    for label in (unicodedata.normalize("NFC", label) for label in labels if label):
         twin = seen.setdefault(re.sub(r"\s|\.$", "", unicodedata.normalize("NFKC", label).casefold()), label)
         if twin != label:
             return f"has both {quoted(twin)} and {quoted(label)}, which count as different labels"

@@ -10,9 +10,7 @@ from ..data.cells import holds_any, read_cells
 from ..data.grammar import OTHER_MARK
 from ..data.notation import quoted
 from ..messages import Message
-from .sheet import Sheet
-
-_GLANCE = 1000
+from .sheet import GLANCE, Origin, Sheet
 
 
 def find_decimal(sheet: Sheet, chosen: Collection[int]) -> str:
@@ -41,14 +39,14 @@ def find_decimal(sheet: Sheet, chosen: Collection[int]) -> str:
 
 def _evidence(sheet: Sheet, columns: Sequence[int]) -> tuple[str | None, list[tuple[int, str]]]:
     """The mark under which more cells can be read, and the lines and texts of some that read differently under each."""
-    for stop in (_GLANCE, None):
+    for stop in (GLANCE, None):
         votes: Counter[str] = Counter()
         doubts = []
         numeric = []
         for at in columns:
             texts = sheet.columns[at][:stop]
             marked = pc.match_substring_regex(texts, "[.,][0-9]").to_numpy(zero_copy_only=False)
-            rows = np.flatnonzero(marked & ~sheet.typed[at][:stop] if at in sheet.typed else marked)
+            rows = np.flatnonzero(marked & ~sheet.having(at, Origin.NUMBER)[:stop])
             point, comma = (read_cells(texts.take(rows), mark) for mark in ".,")
             if 2 * np.count_nonzero(point.bad & comma.bad) > len(rows):
                 continue  # Prose, dates or codes.
@@ -63,7 +61,7 @@ def _evidence(sheet: Sheet, columns: Sequence[int]) -> tuple[str | None, list[tu
                     doubts.append((int(sheet.lines[differ[first]]), texts[differ[first]].as_py()))
         if votes.total():
             return votes.most_common(1)[0][0], doubts
-        columns = [at for at in numeric if len(sheet.lines) > _GLANCE and holds_any(sheet.columns[at], ".,")]
+        columns = [at for at in numeric if len(sheet.lines) > GLANCE and holds_any(sheet.columns[at], ".,")]
         if not columns:
             break
     return None, doubts

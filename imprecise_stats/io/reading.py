@@ -1,12 +1,14 @@
 """What reading a file gives: the table, and an account of how the file was taken."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import pandas as pd
 
 from ..data.fuzzy import FuzzyIntervals
 from ..data.intervals import Intervals
+from .header import count_named
 
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
 
@@ -28,7 +30,8 @@ class Reading:
     dropped : tuple of int
         The lines that ``missing="drop"`` left out.
     notes : tuple of str
-        Remarks on other columns, such as one of numbers that a single word keeps as text.
+        What was done to the observations, such as a change of unit. Then remarks on other columns, such as one of
+        numbers that a single word keeps as text.
     """
 
     columns: tuple[str, ...]
@@ -44,17 +47,28 @@ class Reading:
     def __str__(self) -> str:
         return "\n".join(self.sentences())
 
+    def about(self, columns: Iterable[str]) -> Self:
+        """The reading without its remarks on the other columns, except these."""
+        subjects = [getattr(note, "fields", {}).get("column") for note in self.notes]
+        notes = [
+            note
+            for note, name in zip(self.notes, subjects, strict=True)
+            if name is None or count_named([name], columns)
+        ]
+        return replace(self, notes=tuple(notes))
+
     def sentences(self) -> list[str]:
         """How the file was laid out, and then each note."""
         dropped = ", ".join([f"line {line}" for line in self.dropped[:5]] + ["…"] * (len(self.dropped) > 5))
         facts = [
             f"Header in line {self.header_line}" + (f" of sheet {self.sheet!r}" if self.sheet else ""),
             self.separator and f"separated by {_SEPARATOR_NAMES.get(self.separator, repr(self.separator))}",
+            self.encoding == "cp1252" and "encoding Windows-1252",
             f"decimal {'point' if self.decimal == '.' else 'comma'}",
             self.convention and f"{self.convention} convention",
             dropped and f"{len(self.dropped):,} dropped as missing ({dropped})",
         ]
-        return ["; ".join(filter(None, facts)) + ".", *self.notes]
+        return ["; ".join(fact for fact in facts if fact) + ".", *self.notes]
 
 
 class _Pair(NamedTuple):

@@ -1,23 +1,32 @@
 """Observations, and the columns beside them, from a CSV, TSV or xlsx file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..data.fuzzy import FuzzyIntervals
-from ..data.intervals import Intervals
+from ..arrays import Indices
 from ..errors import check_choice
-from ..messages import Message
+from ..messages import Message, argument
 from .delimited import read_delimited
+from .flags import Flags, without_words
 from .frame import to_frame
+from .header import Search, count_named, find_column, listed
 from .layouts import Columns
 from .marks import find_decimal
+from .observations import Roles, Rules, read_observations
 from .reading import Reading, Table
-from .sheet import Sheet, count_named, find_column, listed
-from .workbook import read_workbook
+from .sheet import Sheet
+from .wide import lengthened
+
+#: Given as `qualifier` or `unit`, this says that no column is one, whatever it looks like.
+NO_COLUMN = "none"
 
 
 def read_table(
@@ -27,21 +36,29 @@ def read_table(
     lower: str | None = None,
     upper: str | None = None,
     fuzzy: Sequence[str] | None = None,
+    counts: Sequence[str] | str | None = None,
     qualifier: str | None = None,
+    flags: Mapping[Any, str] | None = None,
     weights: str | None = None,
     detection_limit: str | ArrayLike | None = None,
+    unit: str | None = None,
+    limit_unit: str | None = None,
+    to_unit: str | None = None,
+    by: str | Sequence[str] | None = None,
     convention: str | None = None,
     missing: str = "raise",
+    missing_values: Iterable[Any] | None = None,
     decimal: str | None = None,
     separator: str | None = None,
     encoding: str | None = None,
     header_line: int | None = None,
+    skip_lines: Iterable[int] | None = None,
     sheet: str | None = None,
 ) -> Table:
     """Read observations, and the columns beside them, from a CSV, TSV or xlsx file.
 
-    Give `column`, or `lower` and `upper`, or `fuzzy`; a file of one column needs none of them. Names match whatever
-    their letter case and spaces, and may leave out a unit in brackets.
+    Give `column`, or `lower` and `upper`, or `fuzzy`, or `counts`; a file of one column needs none of them. Names
+    match whatever their letter case and spaces, and may leave out a unit in brackets.
 
     Parameters
     ----------
@@ -52,16 +69,35 @@ def read_table(
         Two columns of bounds, in which one blank is an open end.
     fuzzy : sequence of str, optional
         The three or four columns of a fuzzy interval's corners, from left to right.
+    counts : sequence of str, or "auto", optional
+        The headers of a wide table, each a bracket or a dilution above its counts. "auto" takes every header that is
+        notation. Each count becomes a row, beside the other cells of its line.
     qualifier : str, optional
-        A column of flags, such as ``<`` or ``ND``, for the values in `column`.
+        A column of flags, such as ``<`` or ``ND``. Beside two bounds, ``<`` opens the lower and ``>`` the upper. One
+        that is not named is an error if it would change the rows, unless this is "none".
+    flags : dict, optional
+        What the file's own flags mean, as in ``{"TRUE": "<", "FALSE": "="}``. With no `qualifier`, they are looked
+        for among the values.
     weights : str, optional
         A column of counts.
     detection_limit : str, float or array_like, optional
-        The upper bound of non-detects: a column, one number for all, or one for each filled row.
+        The bound of cells such as ``ND``: a column, one number for all, or one for each filled row. Numbers are in
+        the unit that the values are converted to.
+    unit, limit_unit : str, optional
+        Columns of units, for the values and for the detection limits. One that is not named is an error if its units
+        differ. With ``unit="none"``, units are ignored.
+    to_unit : str, optional
+        The unit to convert to, such as "mg/L"; by default the commonest. Only metric prefixes are converted.
+    by : str or sequence of str, optional
+        Columns of labels. Units need agree, and are converted, only within their groups.
     convention, missing : str, optional
-        As in `Intervals.parse`.
+        As in `Intervals.parse`. "drop" also leaves out a blank count, and a ``>`` with no value or limit.
+    missing_values : iterable, optional
+        More words or codes for a missing cell, in every column but the `qualifier`.
     decimal, separator, encoding, header_line, sheet : optional
-        Found from the file unless given. Lines count from 1.
+        Found from the file unless given. Lines count from 1. With ``separator=" "``, a run of spaces is one.
+    skip_lines : iterable of int, optional
+        Lines to leave out, such as a row of units under the header.
 
     Returns
     -------
@@ -75,52 +111,65 @@ def read_table(
     >>> len(data), list(others.columns)
     (72, ['site'])
     """
-    names = _observation_names(column, lower, upper, fuzzy, qualifier, detection_limit, convention)
-    extras = [name for name in (qualifier, weights, detection_limit) if isinstance(name, str)]
-    if not all(isinstance(name, str | None) for name in (qualifier, weights)):
-        raise TypeError(Message("`qualifier` and `weights` name columns; for counts of your own, use `with_weights`."))
-    found = _open(path, names + extras, decimal, separator, encoding, header_line, sheet)
-    names = names or [_only_column(found, extras)]
-    at = {name: found.names.index(find_column(found.names, name)) for name in names + extras}
-    chosen = [at[name] for name in names]
-    decimal = decimal or find_decimal(found, {at[name] for name in at if name != qualifier})
-    found = found.with_decimal(decimal)
-    columns = Columns(found, decimal)
+    names = _observation_names(column, lower, upper, fuzzy, counts)
+    extras = {"qualifier": qualifier, "weights": weights, "unit": unit, "limit_unit": limit_unit}
+    _check_together(names, counts, extras | {"detection_limit": detection_limit, "flags": flags}, convention)
+    if isinstance(detection_limit, str):
+        extras["detection_limit"], detection_limit = detection_limit, None
+    named = {role: name for role, name in extras.items() if name and name != NO_COLUMN}
+    grouping, known = [by] if isinstance(by, str) else list(by or ()), Flags(flags)
+    search = _search([*names, *named.values()], header_line, skip_lines, wide=counts is not None)
+    written, notes = _open(path, search, decimal, separator, encoding, sheet), list[str]()
+    written.refuse_summary(anywhere=counts is not None and not grouping)
 
-    data: Intervals | FuzzyIntervals
-    if fuzzy is not None:
-        data, keep = columns.fuzzy(chosen, missing)
-    elif lower is not None:
-        data, keep = columns.intervals(columns.bounds(*chosen), chosen, None, convention, missing)
+    def position(name: str) -> int:
+        return written.names.index(find_column(written.names, name))
+
+    if counts is None:
+        owners = list(map(position, names or [_only_column(written, named.values())]))
+        roles = Roles(owners, **{role: position(name) for role, name in named.items()})
     else:
-        shown = [*chosen, at[qualifier]] if qualifier else chosen
-        cells = columns.qualified(*shown) if qualifier else columns.notation(*shown)
-        limit = columns.limits(at[detection_limit], cells) if isinstance(detection_limit, str) else detection_limit
-        data, keep = columns.intervals(cells, shown, limit, convention, missing)
+        written, notes = lengthened(written, names or None)
+        last = len(written.columns) - 1
+        roles = Roles([last - 1], weights=last, **{role: position(name) for role, name in named.items()})
+    labels = list(map(position, grouping))
+    written.refuse_uncalculated([*roles.used, *labels])
+    found = without_words(written, missing_values, roles.qualifier)
+    decimal = decimal or find_decimal(found, set(roles.used) - {roles.qualifier, roles.unit, roles.limit_unit})
+    found = found.with_decimal(decimal)
 
-    kept = found if keep.all() else found.rows(keep)
-    if weights:
-        data = data.with_weights(Columns(kept, decimal).counts(at[weights]))
-    others, notes = to_frame(kept, sorted(set(range(len(found.columns))) - set(at.values())), decimal)
-    used, dropped = tuple(found.names[one] for one in at.values()), tuple(found.lines[~keep].tolist())
-    return Table(data, others, Reading(used, *_layout(found), decimal, convention, dropped, notes))
+    heed = {"heed_flags": qualifier != NO_COLUMN and counts is None, "heed_units": unit != NO_COLUMN}
+    rules = Rules(
+        known, convention, missing, detection_limit, to_unit, partial(_groups, found, labels, decimal), **heed
+    )
+    data, keep, changes = read_observations(Columns(found, written, decimal), roles, rules)
+    kept = found if keep.all() else found.rows(np.flatnonzero(keep))
+    spent = set(roles.used) - ({roles.unit} & set(labels))
+    others, remarks = to_frame(kept, [at for at in range(len(found.columns)) if at not in spent], decimal)
+    used = (*found.spread, *filter(None, (found.names[at] for at in roles.used)))
+    dropped = tuple(np.unique(found.lines[~keep]).tolist())
+    return Table(
+        data, others, Reading(used, *_layout(found), decimal, convention, dropped, (*changes, *notes, *remarks))
+    )
 
 
 def read_frame(
     path: str | PathLike[str],
     *,
     names: Sequence[str] = (),
+    missing_values: Iterable[Any] | None = None,
     decimal: str | None = None,
     separator: str | None = None,
     encoding: str | None = None,
     header_line: int | None = None,
+    skip_lines: Iterable[int] | None = None,
     sheet: str | None = None,
 ) -> tuple[pd.DataFrame, Reading]:
     """Read all of a file's columns as `read_table` reads the other ones, and tell how the file was taken.
 
     A column of notation stays text, which `Intervals.parse` reads with the reading's `decimal`. `names` lists words
     that may name columns, such as those of a formula. They help to find the header, and a column that matches one comes
-    back under that spelling.
+    back under that spelling. The other options are those of `read_table`.
 
     Examples
     --------
@@ -128,7 +177,10 @@ def read_frame(
     >>> list(frame.columns), reading.decimal
     (['site', 'lead'], '.')
     """
-    found = _open(path, list(names), decimal, separator, encoding, header_line, sheet)
+    found = _open(path, _search(list(names), header_line, skip_lines), decimal, separator, encoding, sheet)
+    found.refuse_summary()
+    found.refuse_uncalculated(at for at, name in enumerate(found.names) if not names or count_named([name], names))
+    found = without_words(found, missing_values, None)
     decimal = decimal or find_decimal(found, range(len(found.columns)))
     frame, notes = to_frame(found.with_decimal(decimal), range(len(found.columns)), decimal)
     spelled = {find_column(frame, name): name for name in names if count_named(frame, [name])}
@@ -137,13 +189,21 @@ def read_frame(
     )
 
 
+def _search(wanted: list[str], header_line: Any, skip_lines: Any, wide: bool = False) -> Search:
+    skipped = [] if skip_lines is None else list(skip_lines) if np.iterable(skip_lines) else [skip_lines]
+    for name, lines in [("header_line", [header_line] * (header_line is not None)), ("skip_lines", skipped)]:
+        if wrong := [line for line in lines if not (isinstance(line, Integral) and int(line) >= 1)]:
+            template = "{name} has {line!r}; give the number of a line, counting from 1."
+            raise ValueError(Message(template, name=argument(name), line=wrong[0]))
+    return Search(wanted, header_line, set(skipped), wide)
+
+
 def _open(
     path: str | PathLike[str],
-    wanted: list[str],
+    search: Search,
     decimal: str | None,
     separator: str | None,
     encoding: str | None,
-    header_line: int | None,
     sheet: str | None,
 ) -> Sheet:
     check_choice("decimal", decimal, None, ".", ",")
@@ -151,56 +211,83 @@ def _open(
         raise ValueError(
             Message("`separator` is {separator!r}; give one character, such as ';' or a tab.", separator=separator)
         )
-    if header_line is not None and not (isinstance(header_line, int) and header_line >= 1):
-        template = "`header_line` is {header_line!r}; give the number of a line, counting from 1."
-        raise ValueError(Message(template, header_line=header_line))
     content = Path(path).expanduser().read_bytes()
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError("The file is an old or password-protected workbook; save it as plain xlsx or as CSV.")
     if content.startswith(b"PK\x03\x04"):
-        return read_workbook(content, wanted, header_line, sheet).tidied()
+        from .workbook import read_workbook  # openpyxl is slow to load.
+
+        return read_workbook(content, search, sheet).tidied()
     if sheet is not None:
         raise ValueError(Message("`sheet` is {sheet!r}, but the file is not a workbook; leave it out.", sheet=sheet))
-    return read_delimited(content, wanted, header_line, separator, encoding).tidied()
+    return read_delimited(content, search, separator, encoding).tidied()
 
 
 def _layout(sheet: Sheet) -> tuple[int, str | None, str | None, str | None]:
     return sheet.header.line, sheet.separator, sheet.encoding, sheet.title
 
 
-def _observation_names(
-    column: str | None,
-    lower: str | None,
-    upper: str | None,
-    fuzzy: Sequence[str] | None,
-    qualifier: str | None,
-    detection_limit: object,
-    convention: str | None,
-) -> list[str]:
-    """The columns that hold the observations, once the options are seen to fit together."""
+def _groups(sheet: Sheet, labels: list[int], decimal: str) -> Indices:
+    """Each row's group, as the labels come back in `others`."""
+    frame = to_frame(sheet, labels, decimal)[0]
+    if not len(frame.columns):
+        return np.zeros(len(sheet.lines), np.intp)
+    return np.asarray(frame.groupby([frame[name].to_numpy() for name in frame], dropna=False).ngroup(), np.intp)
+
+
+def _observation_names(column: Any, lower: Any, upper: Any, fuzzy: Any, counts: Any) -> list[str]:
+    """The columns that hold the observations, of which there are none if they are to be found."""
     if (lower is None) != (upper is None):
         raise ValueError(Message("Give both `lower` and `upper`, or one `column` of notation."))
-    if sum(choice is not None for choice in (column, lower, fuzzy)) > 1:
-        raise ValueError(Message("Give only one of `column`, `lower` with `upper`, and `fuzzy`."))
-    if fuzzy is not None and (isinstance(fuzzy, str) or len(fuzzy) not in (3, 4) or convention):
-        raise ValueError(Message("`fuzzy` lists the three or four columns of the corners, and takes no `convention`."))
-    if (lower is not None or fuzzy is not None) and (
-        qualifier or detection_limit is not None or convention == "dilution"
-    ):
-        raise ValueError(
-            Message('`qualifier`, `detection_limit` and the "dilution" convention apply only to one `column`.')
-        )
+    if sum(choice is not None for choice in (column, lower, fuzzy, counts)) > 1:
+        raise ValueError(Message("Give only one of `column`, `lower` with `upper`, `fuzzy` and `counts`."))
+    if fuzzy is not None and (isinstance(fuzzy, str) or len(fuzzy) not in (3, 4)):
+        raise ValueError(Message("`fuzzy` lists the three or four columns of the corners."))
+    if isinstance(counts, str) and counts == "auto":
+        return []
+    if counts is not None:
+        if isinstance(counts, str) or not np.iterable(counts) or not (headers := list(map(str, counts))):
+            raise ValueError(Message('`counts` lists the headers of a wide table, or is "auto"; see also `weights`.'))
+        return headers
     names = [name for name in (column, lower, upper, *(() if fuzzy is None else fuzzy)) if name is not None]
     if wrong := [name for name in names if not isinstance(name, str) or not name.strip()]:
         raise TypeError(f"{wrong[0]!r} is not the name of a column; give the text of its header.")
     return names
 
 
-def _only_column(sheet: Sheet, taken: list[str]) -> str:
+def _check_together(names: list[str], counts: Any, options: dict[str, Any], convention: str | None) -> None:
+    """Refuse the options that do not apply to the way in which the observations are laid out."""
+    given = [
+        name
+        for name, value in options.items()
+        if value is not None and not (isinstance(value, str) and value == NO_COLUMN)
+    ]
+    for name in ("qualifier", "weights", "unit", "limit_unit"):
+        if not isinstance(options[name], str | None):
+            template = "{name} is the name of a column; for counts of your own, use `with_weights` on the data."
+            raise TypeError(
+                Message(template if name == "weights" else "{name} is the name of a column.", name=argument(name))
+            )
+    if "limit_unit" in given and not isinstance(options["detection_limit"], str):
+        raise ValueError(Message("`limit_unit` needs a column of limits; name it as `detection_limit`."))
+    if counts is not None:
+        layout, barred = "`counts`", ["qualifier", "weights"]
+    elif len(names) == 2:
+        layout, barred = "`lower` and `upper`", ["detection_limit", *["flags"] * ("qualifier" not in given)]
+    else:
+        layout, barred = "`fuzzy`", ["qualifier", "flags", "detection_limit", "convention"] * (len(names) > 2)
+    if wrong := [name for name in [*given, *["convention"] * bool(convention)] if name in barred]:
+        raise ValueError(Message("{name} does not go with {layout}.", name=argument(wrong[0]), layout=Message(layout)))
+    if counts is None and len(names) == 2 and convention == "dilution":
+        raise ValueError(Message('The "dilution" convention applies only to one `column`, or to `counts`.'))
+
+
+def _only_column(sheet: Sheet, taken: Iterable[str]) -> str:
     rest = set(filter(None, sheet.names)) - {find_column(sheet.names, name) for name in taken}
     if len(rest) != 1:
         template = (
-            "The columns are {names}; say which hold the observations, with `column`, `lower` and `upper`, or `fuzzy`."
+            "The columns are {names}; say which hold the observations, with `column`, `lower` and `upper`, `fuzzy`, "
+            "or `counts` for a wide table."
         )
         raise ValueError(Message(template, names=listed(sheet.names)))
     return rest.pop()

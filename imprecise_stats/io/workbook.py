@@ -1,101 +1,190 @@
 """Excel workbooks."""
 
 import io
-import re
+import warnings
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+import openpyxl
+from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.utils.cell import range_boundaries
+from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from ..data.cells import as_column
 from ..messages import Message, joined, message_of
-from .sheet import NoHeaderError, Row, Sheet, count_named, find_header, head_of, listed
+from .header import NoHeaderError, Search, count_named, find_header, listed
+from .sheet import Origin, Row, Sheet
+from .shown import show_number, show_text
 
 LARGEST_WORKBOOK = 500_000_000  # bytes, unpacked
 LARGEST_SHEET = 50_000_000  # cells, from A1 to the last filled row and column
-_FILLED_CELL = re.compile(rb"""<(?:\w++:)?c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,12})["'][^<>/]*+>""")
-_BARE_FORMULA = re.compile(rb'<c r="(\w++)"(?![^<>]*t="str")[^<>]*+><f>[^<]*+</f>(?:<v ?/>|<v></v>)?</c>')
+
+#: The text and the `Origin` of the filled cells, by column and line, both counted from 1.
+Grid = dict[int, dict[int, tuple[str, int]]]
+#: The first column and line of a range of cells, and the last.
+Range = tuple[int, int, int, int]
+_BLANK, _NUMBER, _UNCALCULATED = ("", 0), int(Origin.NUMBER), ("", int(Origin.UNCALCULATED))
 
 
-def read_workbook(content: bytes, wanted: Sequence[str], header_line: int | None, sheet: str | None) -> Sheet:
+class _TooLargeError(ValueError):
+    """The file is sound, but past a limit."""
+
+
+def read_workbook(content: bytes, search: Search, sheet: str | None) -> Sheet:
     """The table in the named sheet, or else in the first visible one that has a wanted column."""
+    with _plain_errors():
+        stale = _check_archive(content)
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, keep_links=False, rich_text=True)
+    pages = {page.title: page for page in book.worksheets}
+    if sheet is not None and sheet not in pages:
+        raise ValueError(f"There is no sheet {sheet!r}; the sheets are {listed(list(pages))}.")
+    misses = []
+    for title in [sheet] if sheet else [title for title, page in pages.items() if page.sheet_state == "visible"]:
+        with _plain_errors():
+            grid, merged = _read_grid(pages[title], stale)
+        try:
+            return _table(grid, merged, title, search)
+        except NoHeaderError as miss:
+            misses.append(joined([f"Sheet {title!r}:", message_of(miss)]))
+    none = "The workbook shows no sheet that can be read; name one with `sheet`, or save it again as plain xlsx."
+    raise ValueError(joined(misses, "\n") or Message(none))
+
+
+class _Parser(WorkSheetParser):  # type: ignore[misc]
+    """openpyxl's parser, which also tells which stored values are those of formulas.
+
+    Its public readers give either the formulas or their values, and merged ranges only with every sheet in memory.
+    """
+
+    def __init__(self, page: Any, source: Any) -> None:
+        book = page.parent
+        super().__init__(source, page._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats)
+        self.rich_text = True
+
+    def parse_cell(self, element: Any) -> dict[str, Any]:
+        cell: dict[str, Any] = super().parse_cell(element)
+        # A formula whose value is empty text has been calculated.
+        cell["formula"] = None if element.get("t") == "str" else element.find(FORMULA_TAG)
+        return cell
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """openpyxl warns of parts that it would not write back, and meets a damaged file with errors of many types."""
     try:
-        _check_archive(content)
-        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-            if sheet is not None and sheet not in book.sheet_names:
-                raise ValueError(f"There is no sheet {sheet!r}; the sheets are {listed(book.sheet_names)}.")
-            visible = [one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible]
-            misses = []
-            for title in [sheet] if sheet else visible:
-                cells = book.get_sheet_by_name(title, load_merged_cells=False)
-                rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
-                try:
-                    return _table(rows, title, wanted, header_line)
-                except NoHeaderError as miss:
-                    misses.append(joined([f"Sheet {title!r}:", message_of(miss)]))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise ValueError(f"The file is not a readable workbook ({error}); save it again as xlsx or CSV.") from None
-    raise ValueError(joined(misses, "\n") or Message("The workbook has no visible sheet; name one with `sheet`."))
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except _TooLargeError:
+        raise
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        RuntimeError,
+        SyntaxError,
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+    ) as error:
+        cause = str(error.__cause__ or error).partition("\n")[0]
+        raise ValueError(f"The file is not a readable workbook ({cause}); save it again as xlsx or CSV.") from None
 
 
-def _check_archive(content: bytes) -> None:
+def _check_archive(content: bytes) -> bool:
+    """Whether the workbook asks to be calculated, as it does until a spreadsheet program has saved it."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if (size := sum(part.file_size for part in archive.infolist())) > LARGEST_WORKBOOK:
-            raise ValueError(
+            raise _TooLargeError(
                 f"The workbook unpacks to {size / 1e6:,.0f} MB, past the limit of {LARGEST_WORKBOOK / 1e6:,.0f} MB; "
                 "save the sheet as CSV, which has no limit."
             )
-        if "[Content_Types].xml" not in archive.namelist() or any(
-            n.endswith("workbook.bin") for n in archive.namelist()
-        ):
+        if not (parts := [name for name in archive.namelist() if name.endswith("workbook.xml")]):
             raise zipfile.BadZipFile("it is an archive of another kind")
-        for part in archive.infolist():
-            with archive.open(part) as stream:
-                _check_cells(stream.read(part.file_size + 1))
+        # openpyxl reports this setting as true where it is absent.
+        settings = ElementTree.fromstring(archive.read(parts[0])).find("{*}calcPr")
+    return settings is not None and settings.get("fullCalcOnLoad") in ("1", "true")
 
 
-def _check_cells(xml: bytes) -> None:
-    # A sheet is loaded as a full rectangle, so one stray cell far from the table could take all the memory.
-    height, letters = 0, set()
-    for cell in _FILLED_CELL.finditer(xml):
-        letters.add(cell[1])
-        height = max(height, int(cell[2]))
-    width = max(map(_column_number, letters), default=0)
+def _read_grid(page: Any, stale: bool) -> tuple[Grid, list[Range]]:
+    """A sheet's cells and merged ranges. In a `stale` workbook, a formula's 0 only stands in for its value."""
+    grid: Grid = defaultdict(dict)
+    forms: dict[int, str] = {}
+    pending = []
+    with page._get_source() as source:
+        parser = _Parser(page, source)
+        for line, cells in parser.parse():
+            for cell in cells:
+                value, style, column = cell["value"], cell["style_id"] or 0, cell["column"]
+                if cell["formula"] is not None and (value is None or (stale and value == 0)):
+                    grid[column][line] = _UNCALCULATED
+                    if cell["formula"].get("t") == "array":
+                        pending.append(range_boundaries(cell["formula"].get("ref")))
+                elif value is not None:
+                    if style not in forms:
+                        forms[style] = ReadOnlyCell(page, line, column, None, style_id=style).number_format
+                    grid[column][line] = _shown(value, forms[style])
+    height, width = _size(grid)
     if height * width > LARGEST_SHEET:
-        raise ValueError(
+        raise _TooLargeError(
             f"A sheet spans {height:,} rows by {width:,} columns, past the limit of {LARGEST_SHEET:,} cells; "
             "delete stray cells far from the table, or save the sheet as CSV."
         )
-    # Such a cell would be read as blank, and so as an open end.
-    if formula := _BARE_FORMULA.search(xml):
-        raise ValueError(
-            f"The formula in cell {formula[1].decode()} has no stored value; open the workbook in a spreadsheet "
-            "program and save it."
-        )
+    for column, line in _places(pending, height, width):
+        grid[column][line] = _UNCALCULATED
+    return grid, [merged.bounds for merged in (parser.merged_cells.mergeCell if parser.merged_cells else ())]
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper())))
+def _shown(value: Any, form: str) -> tuple[str, int]:
+    if type(value) in (int, float):
+        text, digits = (repr(value).removesuffix(".0"), True) if form == "General" else show_number(value, form)
+        return text, _NUMBER * digits
+    if isinstance(value, str | list):
+        text = show_text(value, form)
+        return unescape(text) if "_x" in text else text, 0
+    return str(value).removesuffix(" 00:00:00"), 0
 
 
-def _table(rows: list[list[Any]], title: str, wanted: Sequence[str], header_line: int | None) -> Sheet:
-    head = head_of((Row(line, list(map(_text, row))) for line, row in enumerate(rows, 1)), header_line)
-    header = find_header(head, wanted, header_line)
-    if wanted and not count_named(header.cells, wanted):
-        raise NoHeaderError(f"There is no column {wanted[0]!r}; the columns are {listed(header.cells)}.")
-    body = rows[header.line :]
-    columns, typed = [], {}
-    for at in range(len(header.cells)):
-        cells = [row[at] for row in body]
-        columns.append(as_column(list(map(_text, cells))))
-        typed[at] = np.array([type(cell) in (int, float) for cell in cells], bool)
-    return Sheet(header, columns, header.line + np.arange(1, len(body) + 1), title=title, typed=typed)
+def _table(grid: Grid, merged: list[Range], title: str, search: Search) -> Sheet:
+    height, width = _size(grid)
+    lines = sorted(set().union(*grid.values()).difference(search.skipped))
+    rows = (Row(line, [grid[column].get(line, _BLANK)[0] for column in range(1, width + 1)]) for line in lines)
+    header = find_header(rows, search)
+    if search.wanted and not count_named(header.cells, search.wanted):
+        raise NoHeaderError(f"There is no column {search.wanted[0]!r}; the columns are {listed(header.cells)}.")
+    for left, top, _, bottom in merged:
+        if top < header.line <= bottom and left <= width:
+            header.cells[left - 1] = grid[left].get(top, _BLANK)[0]
+    for block in (block for block in merged if block[1] > header.line):
+        text, origin = grid[block[0]].get(block[1], _BLANK)
+        for column, line in list(_places([block], height, width))[1:]:
+            grid[column][line] = text, origin | Origin.MERGED.value
+
+    body = [line for line in lines if line > header.line]
+    columns, origins, header_origins = [], {}, {}
+    for at in range(width):
+        filled = grid[at + 1]
+        cells = [filled.get(line, _BLANK) for line in body]
+        columns.append(as_column([text for text, _ in cells]))
+        origins[at] = np.array([origin for _, origin in cells], np.int8)
+        header_origins[at] = filled.get(header.line, _BLANK)[1]
+    return Sheet(header, columns, np.array(body, np.intp), title=title, origins=origins, header_origins=header_origins)
 
 
-def _text(cell: Any) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    return str(cell.value if isinstance(cell, CellError) else cell)
+def _size(grid: Grid) -> tuple[int, int]:
+    return max((max(lines, default=0) for lines in grid.values()), default=0), max(grid, default=0)
+
+
+def _places(ranges: list[Range], height: int, width: int) -> Iterator[tuple[int, int]]:
+    """The columns and lines of the cells in these ranges, as far as the sheet is filled."""
+    for left, top, right, bottom in ranges:
+        for column in range(left, min(right, width) + 1):
+            yield from ((column, line) for line in range(top, min(bottom, height) + 1))

@@ -48,7 +48,7 @@ def test_a_long_column_of_repeats_reads_as_its_distinct_cells_do():
     assert Intervals.parse(texts[rows], detection_limit=1).to_frame().equals(expected.to_frame())
 
 
-@pytest.mark.parametrize("options", [{}, {"decimal": ",", "convention": "brackets"}, {"convention": "dilution"}])
+@pytest.mark.parametrize("options", [{}, {"decimal": ","}, {"convention": "brackets"}, {"convention": "dilution"}])
 def test_arbitrary_text_gives_a_result_or_a_value_error(options):
     rng = np.random.default_rng(3)
     read, messages = {}, []
@@ -60,7 +60,8 @@ def test_arbitrary_text_gives_a_result_or_a_value_error(options):
             messages.append(str(error))
     assert min(len(read), len(messages)) > 200
     assert all(message.startswith("Cannot read row 0: ") for message in messages)
-    assert Intervals.parse(list(read), **options).lower.tolist() == [data.lower[0] for data in read.values()]
+    if "convention" not in options:  # A convention reads each cell in the light of the others.
+        assert Intervals.parse(list(read), **options).lower.tolist() == [data.lower[0] for data in read.values()]
 
 
 @pytest.mark.parametrize("piece", [" ", "1", "1 ", ",000", " 000", ",00", "-", "1-", "<", "(", "ND ", ".", "$ "])

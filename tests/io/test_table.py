@@ -103,10 +103,10 @@ def test_one_column_with_commas_in_its_cells(save, options):
 @pytest.mark.parametrize(("label", "last"), [("b", 8), ('"b\nc"', 9)])
 def test_lines_are_those_of_the_file(save, end, label, last):
     text = f"Title\n\nsite;x\na;1,5\n\nd;NA\n{label};2\ne;3\n".replace("\n", end)
-    table = read_table(save(text), column="X", missing="drop", convention="dilution")
+    table = read_table(save(text), column="X", missing="drop", convention="brackets")
     assert table.others.index.tolist() == [4, 7, last]
     assert str(table.reading) == (
-        "Header in line 3; separated by semicolons; decimal comma; dilution convention; 1 dropped as missing (line 6)."
+        "Header in line 3; separated by semicolons; decimal comma; brackets convention; 1 dropped as missing (line 6)."
     )
     with pytest.raises(ValueError, match=f"(?s)line 6: 'NA'.*line {last}: 'lost' under 'x'"):
         read_table(save(text.replace("e;3", "e;lost")), column="x")
@@ -216,7 +216,8 @@ X, TWO, THREE = {"column": "x"}, {"lower": "x", "upper": "y"}, {"fuzzy": list("x
         (b"PK\x03\x04", X, "not a readable workbook"),
         ("x,y\n2,1\n", TWO, "line 2: '2', '1' under 'x', 'y' is in reverse"),
         ("x,y\n<1,2\n", TWO, "line 2.*plain number"),
-        ("x,y\n1 mg/L,2 µg/L\n", TWO, "line 2.*second unit"),
+        ("x,y\n$1,€2\n", TWO, "line 2.*second unit"),
+        ("x,y\n1 mg/L,2 mg/kg\n", TWO, "line 2.*metric prefix"),
         ("x,y,z\n,,a\n", TWO, "line 2.*`missing`"),
         ("x,y\n1,-1\n", X | {"weights": "y"}, "line 2.*no count"),
         ("x,y\n1,\n", X | {"weights": "y"}, "line 2.*no count"),

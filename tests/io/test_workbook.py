@@ -60,7 +60,7 @@ def test_an_error_cell_is_not_an_open_end(save):
 
 
 def test_a_formula_that_was_never_calculated_is_not_an_open_end(save):
-    with pytest.raises(ValueError, match="formula in cell B2"):
+    with pytest.raises(ValueError, match="formula in line 2, under 'hi'"):
         read_table(save(Data=[["lo", "hi"], [1, "=A2+1"]]), lower="lo", upper="hi")
 
 

@@ -13,23 +13,23 @@ import pandas as pd
 
 from ..data.base import ImpreciseData
 from ..errors import ConvergenceError, NoEstimateError
+from ..io.header import count_named, find_column
 from ..io.reading import Reading
-from ..io.sheet import count_named, find_column
 from ..io.table import read_frame, read_table
 from ..messages import Message, argument, joined, message_of, renumbered, with_flags
-from ..models.formula import FormulaError, Sides
+from ..models.formula import Sides
 from ..models.regression import ImpreciseRegression
 from ..models.response import check_known, observations
+from ..models.spelling import FormulaError
 from ..results.lines import ConsistentModels
 from ..results.regression import RegressionResults, coefficient_notes
 from ..results.summaries import ASSUMPTIONS, notes
-from .arguments import METHODS, PROGRAM, file_options
+from .arguments import METHODS, PROGRAM, file_options, value_options
 from .output import print_json, print_table, say
 from .source import account_of
 from .tables import Row, Table, figures
 from .wording import naming_lines, printable
 
-_NOTATION = ("qualifier", "detection_limit", "convention")
 _LIKE_MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "-", ".")
 _THROUGH_ALL = (
     "A line passes through every interval, so the {method} fit only improves as sigma shrinks to 0. "
@@ -58,6 +58,7 @@ def run(args: Namespace) -> int:
         weights = None if data.weighted else args.weights
         endog = data.clip(*args.clip) if args.clip else data
         model = ImpreciseRegression.from_formula(args.formula, frame, endog=endog, weights=weights, **options)
+    reading = reading.about(model.covariates.variables())
     reading = replace(reading, dropped=tuple(sorted([*reading.dropped, *lines[model.dropped].tolist()])))
     data = data[model.covariates.kept].with_weights(model.endog.weights if model.endog.weighted else None)
     if not args.json:
@@ -91,13 +92,13 @@ def run(args: Namespace) -> int:
 
 def _read(args: Namespace) -> tuple[ImpreciseData, pd.DataFrame, Reading]:
     """The responses, and the covariates by line under the formula's spelling."""
-    sides, notation = Sides.of(args.formula), {name: getattr(args, name) for name in _NOTATION}
+    sides, notation = Sides.of(args.formula), value_options(args)
     if sides.left is None:
         raise ValueError(f'The formula {args.formula!r} has no response; write it like "lead ~ site".')
     if (names := sides.response_columns()) is None:
-        if given := [name for name, value in notation.items() if value is not None]:
+        if notation:
             template = "{name} applies only to a left side that names its columns, and computes nothing."
-            raise ValueError(Message(template, name=argument(given[0])))
+            raise ValueError(Message(template, name=argument(next(iter(notation)))))
         frame, reading = read_frame(
             args.file, names=[*sides.names(), *filter(None, [args.weights])], **file_options(args)
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -79,6 +79,13 @@ class ImpreciseData(ABC):
         if rows.ndim != 1:
             raise IndexError("Select rows by a position, a slice, or a one-dimensional array of positions or flags.")
         return self._take(rows, None if self._weights is None else self._weights[rows])
+
+    def __array__(self, *args: Any, **options: Any) -> NoReturn:
+        # Without this NumPy would take each row for a sequence of rows, and fail with a message about dimensions.
+        raise TypeError(
+            f"{type(self).__name__} were given where plain numbers are needed. Imprecise values go in as the data or "
+            "the response; for their bounds, use `support().lower` and `support().upper`."
+        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # NumPy makes an array writable again when it is unpickled or deep-copied.

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Indices, Mask, as_floats, frozen
+from ..data.frames import as_pandas
 from ..messages import Message, RowList
 
 DROP = Message('fill it in, or set `missing` to "drop"')
@@ -18,14 +19,14 @@ class Covariates:
 
     names: tuple[str, ...]
     matrix: Floats
-    #: Which of the user's rows are in the matrix, and their labels if they came from pandas.
+    #: Which of the user's rows are in the matrix, and their labels if they came from a frame.
     kept: Mask
     index: pd.Index | None
 
     @classmethod
     def of(cls, exog: Any, absent: Mask, drop: bool) -> Self:
         """`absent` marks the rows to leave out for another reason."""
-        matrix, names, index = _numbers(exog)
+        matrix, names, index = _numbers(as_pandas(exog))
         if len(matrix) != len(absent):
             raise ValueError(f"`exog` has {len(matrix):,} rows and `endog` has {len(absent):,}; give one for each.")
         kept = ~(absent | np.isnan(matrix).any(axis=1)) if drop else ~absent
@@ -36,6 +37,7 @@ class Covariates:
 
     def encode(self, exog: Any) -> tuple[Floats, pd.Index | None]:
         """The design rows for new covariates, and their labels."""
+        exog = as_pandas(exog)
         if isinstance(exog, dict) or (isinstance(exog, pd.Series) and set(map(str, exog.index)) >= set(self.names)):
             exog = as_frame(exog)
         if isinstance(exog, pd.DataFrame) and self.index is not None:
@@ -73,12 +75,13 @@ class Covariates:
 
 def as_frame(data: Any) -> pd.DataFrame:
     """A DataFrame with text for its column names. A Series, or a dict of single values, is one row."""
+    data = as_pandas(data)
     if isinstance(data, pd.Series):
         data = pd.DataFrame([data]).infer_objects()
     elif isinstance(data, dict):
         data = pd.DataFrame(data if any(map(np.ndim, data.values())) else [data])
     if not isinstance(data, pd.DataFrame):
-        raise TypeError(f"The covariates of a formula must be a DataFrame or a dict, not {type(data).__name__}.")
+        raise TypeError(f"The covariates of a formula must be a data frame or a dict, not {type(data).__name__}.")
     return data.rename(columns=str)
 
 

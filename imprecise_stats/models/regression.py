@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, frozen
-from ..data.convert import as_data
+from ..data.convert import as_data, holds_containers
 from ..data.evidential import EvidentialIntervals
+from ..data.frames import aligned, aligned_window, as_pandas, index_of
 from ..data.fuzzy import FuzzyIntervals
 from ..errors import check_choice
 from ..estimation.dispatch import solve_with
@@ -22,7 +23,7 @@ from ..results.lines import ConsistentModels, ConstraintFit, LeastSquaresRange
 from ..results.regression import RegressionResults
 from .covariates import Covariates, as_frame
 from .options import Truncation, check_method, pose
-from .response import aligned, check_no_notation, column_of, observations, unknown
+from .response import check_no_notation, column_of, observations, unknown
 
 
 class ImpreciseRegression:
@@ -33,7 +34,7 @@ class ImpreciseRegression:
     endog : Intervals, FuzzyIntervals, EvidentialIntervals or array_like
         The responses, with their weights.
     exog : array_like or DataFrame
-        The design, a row for each response. No constant is added.
+        The design, a row for each response. No constant is added. A frame may be pandas', polars' or Arrow's.
     family : str
         The law of y: "norm", "logistic", "laplace", "gumbel_r", "gumbel_l" or "t"; or, with the model on log y,
         "lognorm", "weibull_min", "fisk" or "expon".
@@ -70,13 +71,13 @@ class ImpreciseRegression:
         missing: str = "raise",
     ) -> None:
         check_choice("missing", missing, "raise", "drop")
-        name = None
-        if isinstance(endog, pd.Series):
-            if isinstance(exog, pd.Series | pd.DataFrame) and not endog.index.equals(exog.index):
-                raise ValueError("`endog` and `exog` have different indexes; align them, or give arrays.")
-            name = endog.name
-        if missing == "drop" and isinstance(endog, pd.Series | np.ndarray | list) and np.ndim(endog) == 1:
-            endog = observations([endog], missing, {})
+        indexes = [index for index in map(index_of, (endog, exog)) if index is not None]
+        if indexes and not indexes[0].equals(indexes[-1]):
+            raise ValueError("`endog` and `exog` have different indexes; align them, or give arrays.")
+        endog, self._index = as_pandas(endog), indexes[0] if indexes else None
+        name = endog.name if isinstance(endog, pd.Series) else None
+        if missing == "drop" and isinstance(endog, pd.Series | np.ndarray | list) and not holds_containers(endog):
+            endog = observations([endog], missing, {}) if np.ndim(endog) == 1 else endog
         data, drop = as_data(endog, ordered=True), missing == "drop"
         covariates = Covariates.of(exog, unknown(data) if drop else np.zeros(len(data), bool), drop)
         self._set_up(data, name, covariates, family, fixed)
@@ -107,7 +108,7 @@ class ImpreciseRegression:
             numbers, pandas intervals or written notation. On the right, formulaic's terms. The formula is Python
             code, so it must come from someone you trust; the frame need not.
         frame, data : DataFrame or dict
-            Two names for one argument; the second is statsmodels'.
+            Two names for one argument; the second is statsmodels'. A frame may be pandas', polars' or Arrow's.
         family, fixed
             As for the class.
         weights : str, array_like or Series, optional
@@ -118,42 +119,44 @@ class ImpreciseRegression:
         endog : Intervals, FuzzyIntervals or EvidentialIntervals, optional
             The responses, as from `read_table`. The left side then only names them.
         context : dict, optional
-            Further functions and values for the formula to use.
+            Further functions and values for the formula to use. One with a value for each row is taken as a column,
+            and a Series is matched by its index.
         decimal, detection_limit, convention : optional
             For written notation, as in `Intervals.parse`. `detection_limit` may name a column.
         """
-        from .formula import FormulaCovariates, Sides  # formulaic is slow to load.
+        from .formula import Sides  # formulaic is slow to load.
+        from .terms import FormulaCovariates
 
         check_choice("missing", missing, "raise", "drop", "unknown")
         if (frame is None) == (data is None):
             raise TypeError("Give the formula's columns once, as `frame` or as `data`.")
-        frame, context, drop = as_frame(data if frame is None else frame), dict(context or {}), missing == "drop"
+        given = data if frame is None else frame
+        frame, drop = as_frame(given), missing == "drop"
+        index = frame.index if isinstance(given, dict) else index_of(given)
         sides = Sides.of(formula, [name for name in frame if name not in _texts(weights, detection_limit)])
-        # A value for each row is a column like any other, so it is matched, checked and dropped with its row.
-        given = {name: aligned(frame, context[name], name) for name in sides.names() if name in context}
-        columns = {name: part for name, part in given.items() if np.shape(part) == (len(frame),) and name not in frame}
-        frame, context = frame.assign(**columns), {name: context[name] for name in context if name not in columns}
+        frame, context = sides.with_context(frame, index, context or {})
         if detection_limit is not None:
-            detection_limit = column_of(frame, detection_limit, "detection_limit")
+            detection_limit = column_of(frame, index, detection_limit, "detection_limit")
         notation = {"decimal": decimal, "detection_limit": detection_limit, "convention": convention}
         notation = {name: value for name, value in notation.items() if value is not None}
         if endog is None:
             endog = observations(sides.response(frame, context), missing, notation)
         else:
             check_no_notation(notation)
-            endog = as_data(aligned(frame, endog, "endog"), ordered=True)
+            endog = as_data(aligned(endog, index, "endog"), ordered=True)
         if len(endog) != len(frame):
             raise ValueError(f"There are {len(endog):,} responses for {len(frame):,} rows; give one for each row.")
         absent = unknown(endog) & drop
         if weights is not None:
             if endog.weighted:
                 raise ValueError("`endog` has weights of its own; give them in one place only.")
-            counts = column_of(frame, weights, "weights")
+            counts = column_of(frame, index, weights, "weights")
             endog = endog.with_weights(np.where(np.isnan(counts) & drop, 0, counts))
             absent |= np.isnan(counts)
         model = cls.__new__(cls)
-        covariates = FormulaCovariates.build(sides.right, frame, context, absent, drop)
-        model._set_up(endog, sides.left and sides.left.expr, covariates, family, fixed)
+        model._index = index
+        covariates = FormulaCovariates.build(sides, frame, context, absent, drop)
+        model._set_up(endog, sides.response_name, covariates, family, fixed)
         return model
 
     def _set_up(self, data: Any, name: Any, covariates: Covariates, family: Any, fixed: Any) -> None:
@@ -203,6 +206,7 @@ class ImpreciseRegression:
             raise ValueError("Every parameter is held, so there is nothing to fit; free one of them.")
         if fuzzy == "mean_likelihood":
             raise ValueError("fuzzy='mean_likelihood' is for distributions only; use 'average' or 'aumann'.")
+        truncation = aligned_window(truncation, self._index)
         if isinstance(truncation, tuple | list) and len(self.dropped):
             truncation = tuple(map(self._without_dropped, truncation))
         problem = self._pose(self.endog, method, fuzzy=fuzzy, cuts=cuts, truncation=truncation)

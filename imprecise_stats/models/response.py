@@ -8,6 +8,7 @@ import pandas as pd
 from ..arrays import Floats, Mask, as_floats
 from ..data.base import ImpreciseData
 from ..data.convert import as_data
+from ..data.frames import aligned
 from ..data.fuzzy import FuzzyIntervals
 from ..data.intervals import Intervals
 from ..messages import Message, RowList, argument
@@ -48,21 +49,9 @@ def check_known(data: ImpreciseData, missing: str) -> ImpreciseData:
     return data
 
 
-def column_of(frame: pd.DataFrame, given: Any, name: str) -> Floats:
-    """Numbers for the rows of `frame`: one of its columns by name, a Series by its labels, or an array."""
-    if isinstance(given, str):
-        given = select(frame, [given])[given]
-    return as_floats(aligned(frame, given, name), name)
-
-
-def aligned(frame: pd.DataFrame, given: Any, name: str) -> Any:
-    """A Series in the order of the frame's rows; anything else as it is."""
-    if not isinstance(given, pd.Series) or given.index.equals(frame.index):
-        return given
-    if not (given.index.is_unique and frame.index.isin(given.index).all()):
-        template = "The index of {name} does not match the frame's; to go by position, give an array."
-        raise ValueError(Message(template, name=argument(name)))
-    return given.reindex(frame.index)
+def column_of(frame: pd.DataFrame, index: Any, given: Any, name: str) -> Floats:
+    """Numbers for the rows of `frame`: one of its columns by name, a Series by its `index`, or an array."""
+    return as_floats(select(frame, [given])[given] if isinstance(given, str) else aligned(given, index, name), name)
 
 
 def _column(column: pd.Series, missing: str, notation: dict[str, Any]) -> ImpreciseData:

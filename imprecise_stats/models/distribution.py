@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, as_floats
 from ..data.convert import as_data
+from ..data.frames import aligned_window, index_of
 from ..data.fuzzy import FuzzyIntervals
 from ..errors import NoEstimateError
 from ..estimation.dispatch import solve_with
@@ -84,6 +85,7 @@ class ImpreciseDistribution:
             raise ValueError(
                 "Every parameter is held, so there is nothing to fit; use `loglik_bounds` to evaluate them."
             )
+        truncation = aligned_window(truncation, index_of(data))
         data = as_data(data, ordered=_one_a_row(truncation))
         problem = pose(data, self.family, method, fuzzy=fuzzy, cuts=cuts, truncation=truncation)
         return DistributionResults(self, data, problem, solve_with(problem, solver))
@@ -116,6 +118,7 @@ class ImpreciseDistribution:
         self, data: Any, params: Params, *, cuts: int | None = None, truncation: Truncation | None = None
     ) -> float:
         """The sum of the log probabilities of the intervals, and of the log densities of exact values."""
+        truncation = aligned_window(truncation, index_of(data))
         data = as_data(data, ordered=_one_a_row(truncation))
         return pose(data, self.family, "censored", cuts=cuts, truncation=truncation).evaluate(
             self.family.complete(params)

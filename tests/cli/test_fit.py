@@ -130,9 +130,9 @@ def test_labels_cannot_move_the_cursor(run):
     ("command", "message"),
     [
         ("fit absent.csv", "absent.csv: No such file"),
-        ("fit wells.csv", "with --column, --lower and --upper, or --fuzzy"),
+        ("fit wells.csv", "with --column, --lower and --upper, --fuzzy"),
         ("fit wells.csv --column site", "line 2: 'North'"),
-        (f"{WELLS} --by well", "no column 'well'; the columns are 'lead', 'site'"),
+        (f"{WELLS} --by well", "no column 'well'; the columns are 'site', 'lead'"),
         (f"{WELLS} --by lead", "give --by a column of labels"),
         (f"{WELLS} --family lognormal", "lognorm"),
         (f"{WELLS} --fixed df=4", "--fixed names 'df'"),

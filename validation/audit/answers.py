@@ -132,9 +132,10 @@ def ask_gof(fitted: Fitted, rng: Generator) -> Iterator[Finding]:
     if problem.design is not None:
         return
     test = fitted.session.ask("result.gof()")
-    if test.pvalue < 0 or test.pvalue > 1 or (problem.fractional and not np.isnan(test.pvalue)):
-        yield Finding("gof", f"the p-value is {test.pvalue}")
-    elif "G²" in getattr(test, "test", "G²") and np.isfinite(test.pvalue) and not problem.truncation:
+    missing = np.isnan(test.pvalue)
+    if test.pvalue < 0 or test.pvalue > 1 or missing != bool(test.reason) or (problem.fractional and not missing):
+        yield Finding("gof", str(test))
+    elif test.test == "G-test" and not missing and not problem.truncation:
         counts = np.bincount(criterion.spans.copies, criterion.weights)
         own = 2 * (counts @ np.log(counts / criterion.nobs) - fitted.value)
         right = abs(test.statistic - own) <= 1e-6 + 20 * fitted.allowance

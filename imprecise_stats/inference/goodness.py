@@ -81,8 +81,8 @@ class GoodnessOfFit(_Triple):
 
 
 @np.errstate(all="ignore")
-def goodness_of_fit(data: ImpreciseData, estimate: Estimate) -> GoodnessOfFit:
-    """The test that suits the method and the rows."""
+def goodness_of_fit(data: ImpreciseData, family: Family, estimate: Estimate) -> GoodnessOfFit:
+    """The test that suits the method and the rows. The estimate's own family may fix a shape that `family` does not."""
     problem = estimate.problem
     likelihood = not problem.criterion.linear and isinstance(data, Intervals)
     if data.weighted and (data.weights % 1).any():
@@ -91,7 +91,7 @@ def goodness_of_fit(data: ImpreciseData, estimate: Estimate) -> GoodnessOfFit:
         return _censored_test(estimate)
     if problem.sample.window:
         return _untested(BAND_TEST, _TRUNCATED)
-    return band_test(OrderStatistics.of(data.support()), problem.family, estimate.params)
+    return band_test(OrderStatistics.of(data.support()), family, estimate.params)
 
 
 def band_test(ends: OrderStatistics, family: Family, guess: Params) -> GoodnessOfFit:

@@ -64,7 +64,7 @@ class DistributionResults(Results):
 
     @cached_property
     def _gof(self) -> GoodnessOfFit:
-        return goodness_of_fit(self.data, self.estimate)
+        return goodness_of_fit(self.data, self.family, self.estimate)
 
     def plot(
         self,

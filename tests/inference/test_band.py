@@ -102,3 +102,11 @@ def test_fuzzy_rows_count_by_their_supports():
     found = ims.fit(data, method="censored").gof()
     assert found == ims.fit(data.support(), method="robust").gof()
     assert (found.test, found.df, found.pvalue < 0.05) == ("band test", None, True)
+
+
+@pytest.mark.parametrize("family", ["weibull_min", "gamma"])
+def test_a_shape_that_the_fit_holds_at_its_limit_is_free_in_the_test(family):
+    x = getattr(stats, family).ppf((np.arange(300) + 0.5) / 300, 5)
+    result = ims.fit(ims.Intervals(np.r_[0, x[1:]], 1.01 * x), family, method="robust")
+    assert result.params.iloc[0] == 1
+    assert result.gof().pvalue == 1

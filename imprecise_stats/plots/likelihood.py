@@ -140,7 +140,7 @@ def _grid(name: str, estimates: list[Estimate], problems: list[Problem]) -> Any:
         if name in found.problem.family.free and not found.problem.mean_likelihood:
             summit = Summit.of(found)
             with suppress(ConvergenceError):
-                ends += _reach(LikelihoodPossibility(name, summit, parameter(summit.law, name)))
+                ends += filter(math.isfinite, _reach(LikelihoodPossibility(name, summit, parameter(summit.law, name))))
     low, high = (min(ends), max(ends)) if len(ends) > len(values) else sorted(values[0] * np.array([0.5, 1.5]))
     # Some way past the outer estimates, but never across 0, which is the limit of most parameters.
     margin = 0.25 * (max(values) - min(values))

@@ -105,16 +105,16 @@ def judge(law, truth: dict[str, float], data: ims.Intervals, method: str, outcom
         collapsed = law.name == "t" and params["scale"] < 1e-6
         return method == "optimistic" and (collapsed or has_pole(law, params, data))
 
-    if isinstance(outcome, ims.NoEstimateError) and "without changing the law" in str(outcome):
+    if isinstance(outcome, ims.NoEstimateError) and outcome.cause == "collinear":
         return "refused" if scale_is_redundant(law, truth, data) else "WRONG", "scale is redundant"
     rival, where = restarted(problem, truth)
     if isinstance(outcome, ims.NoEstimateError):
-        reached, cause = outcome.reached, str(outcome).split(". ")[0]
-        if outcome.unbounded:
+        reached = outcome.reached
+        if outcome.cause == "unbounded":
             return ("refused", "unbounded") if spike(reached) else ("WRONG", f"no pole at {reached}")
-        if reached and (rival <= problem.evaluate(reached) + 10 * TOLERANCE or spike(where)):
-            return "refused", cause.split(": ")[-1]
-        return "WRONG", f"{cause}; but a search reaches {rival} at {where}"
+        if outcome.cause == "divergence" and (rival <= problem.evaluate(reached) + 10 * TOLERANCE or spike(where)):
+            return "refused", f"divergence towards {reached}"
+        return "WRONG", f"{outcome} But a search reaches {rival} at {where}"
     params = outcome.dist.kwds
     if abs((direct := by_definition(law, method, params, data)) - outcome.llf) > TOLERANCE:
         return "WRONG", f"llf {outcome.llf} is {direct} by definition, at {params}"

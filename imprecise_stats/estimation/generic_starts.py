@@ -35,17 +35,32 @@ def generic_starts(problem: Problem, count: int) -> list[Params]:
     quantiles = np.quantile(values, _LEVELS, weights=np.tile(weight, 2), method="inverted_cdf")
     if quantiles[0] == quantiles[-1]:
         quantiles = quantiles + (_LEVELS - 0.5) * (np.ptp(values) or abs(quantiles[0]) or 1)
-    (low, high), room, scored = required_range(problem), 0.05 * float(np.ptp(quantiles)), []
+    # An outlier can have a density that underflows in any distribution that matches the bulk.
+    extremes = values.min() + np.ptp(values) * _LEVELS
+    # A held scale may be too small to span the rows, and then each cluster of them has a maximum of its own.
+    centres = quantiles if "loc" in family.free and "scale" in family.fixed else quantiles[2:3]
+    starts = []
+    for centre in np.unique(centres):
+        scored = _scored(problem, quantiles + (centre - quantiles[2])) or _scored(problem, extremes)
+        finite = [params for value, params in scored if value < math.inf]
+        # A start with a pole of the density in a row is kept only to show that the criterion is unbounded.
+        starts += finite[:count] + [params for value, params in scored if value == math.inf][:1]
+    return starts
+
+
+def _scored(problem: Problem, quantiles: Floats) -> list[tuple[float, Params]]:
+    """The trial shapes matched to these quantiles, best first, without those that make a row impossible."""
+    family, (low, high), room = problem.family, required_range(problem), 0.05 * float(np.ptp(quantiles))
+    scored: list[tuple[float, Params]] = []
     for shapes in trial_shapes(family.scipy, family.fixed)[:72]:
-        matched = match_quantiles(problem, tuple(shapes), quantiles)
-        law = GenericLaw(family, matched)
+        law = GenericLaw(family, match_quantiles(problem, tuple(shapes), quantiles))
         if law.lost(law.start):
             continue
         ends = ((end - law.offset) / law.spread for end in (max(low - room, (low + family.limits[0]) / 2), high + room))
         objective = problem.objective(params := law.params(law.covering(law.start, *ends)))
-        scored.append((objective.value(objective.law.start), params))
-    scored.sort(key=lambda entry: -entry[0])
-    return [params for _, params in scored[:count]]
+        if (value := objective.value(objective.law.start)) > -math.inf:
+            scored.append((value, params))
+    return sorted(scored, key=lambda entry: -entry[0])
 
 
 def rough_quantiles(problem: Problem, params: Params) -> Floats:

@@ -24,7 +24,7 @@ class ScipyStandard(Standard):
     """A SciPy family at given shapes, with `loc=0` and `scale=1`."""
 
     # Many families take a tail as 1 minus something, by default or in their own `_sf` or `_cdf`.
-    least_tail = 1e-5
+    least_tail = 1e-7
     tail_error = 1e-12
 
     def __init__(self, law: Any, shapes: tuple[float, ...]) -> None:

@@ -14,14 +14,13 @@ from .generic import ScipyStandard
 from .law import Law, NumericalLocal, Params
 from .links import Affine, Exponential
 from .shapes import shapes_of
-from .standard import Analytic
 
 
 class GenericLaw(Law):
     """`theta` holds the free parameters' own coordinates, in SciPy's order."""
 
-    #: SciPy's densities lose their accuracy at shapes much beyond exp(±13).
-    SHAPE_LIMIT = 13.0
+    #: At shapes of exp(±18), rounding in SciPy's log densities reaches about 1e-7.
+    SHAPE_LIMIT = 18.0
 
     def __init__(self, family: Family, guess: Params) -> None:
         self.family, self.offset, self.spread = family, guess["loc"], guess["scale"]
@@ -29,8 +28,11 @@ class GenericLaw(Law):
         links |= {"loc": Affine(self.offset, self.spread), "scale": Exponential(self.spread)}
         self.links = {name: links[name] for name in family.free}
         self.start = np.array([link.coordinate(guess[name]) for name, link in self.links.items()])
-        self._limits = np.array(
-            [{"loc": 1e12, "scale": Analytic.spread_limit}.get(n, self.SHAPE_LIMIT) for n in self.links]
+        # A free `loc` has to be resolved in units of the scale. Without one, a shape can offset any scale.
+        limits = {"loc": 1e12, "scale": 28.0 if "loc" in self.links else 280.0}
+        #: How far from 0 each coordinate may go. Any finite guess is within reach, so that it can be evaluated.
+        self.limits = np.maximum(
+            [limits.get(name, self.SHAPE_LIMIT) for name in self.links], np.abs(np.nan_to_num(self.start))
         )
         self._standard = lru_cache(16)(partial(ScipyStandard, family.scipy))
 
@@ -52,7 +54,7 @@ class GenericLaw(Law):
         return np.array([scale if name == "loc" else 1.0 for name in self.links])
 
     def lost(self, theta: Floats) -> bool:
-        return not (np.abs(theta) <= self._limits).all()
+        return not (np.abs(theta) <= self.limits).all()
 
     def covering(self, theta: Floats, low: float, high: float) -> Floats:
         """`theta` with the least change of `loc` and `scale` that puts t = `low` and t = `high` in the support."""
@@ -76,20 +78,21 @@ class GenericLaw(Law):
 
     def to_ends(self, theta: Floats) -> Floats:
         """`theta` with a free `loc` and `scale` exchanged for the places, in t, of the support's finite ends."""
-        ends, x = self._movable(theta), theta.copy()
+        ends, x = self.movable_ends(theta), theta.copy()
         if ends:
             loc, scale = theta[-2], np.exp(theta[-1])
             x[-2:][: len(ends)] = [loc + scale * end for end in ends]
         return x
 
     def from_ends(self, x: Floats) -> Floats:
-        ends, theta = self._movable(x), x.copy()
+        ends, theta = self.movable_ends(x), x.copy()
         if len(ends) == 2:
             theta[-1] = np.log((x[-1] - x[-2]) / (ends[1] - ends[0]))
         if ends:
             theta[-2] -= np.exp(theta[-1]) * ends[0]
         return theta
 
-    def _movable(self, theta: Floats) -> list[float]:
+    def movable_ends(self, theta: Floats) -> list[float]:
+        """The finite ends of the standard support, if both `loc` and `scale` are free."""
         free = {"loc", "scale"} <= self.links.keys()
         return list(filter(math.isfinite, self.standard(theta).support)) if free else []

@@ -5,11 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
+
+#: Points in increasing order, and the log density at each.
+Grid = tuple[Floats, Floats]
 
 _STEPS = np.linspace(-1, 1, 161)
 _REACH = 2 * np.sinh(3.2 * _STEPS)
 _LINE = np.sinh(3 * np.sinh(2.4 * _STEPS))
+#: Further e-folds of distance from a finite end, for shapes that put the bulk beyond `_REACH`.
+_FARTHER = np.arange(25.0, 300.0)
+#: The falls in log mass that bound the bulk of a distribution, and all of it that matters.
+_BULK, _WHOLE = 8.0, 40.0
+#: A smaller change of the log density across a cell may be rounding, and sets no standard for its neighbours.
+_LEAST_CHANGE = 1e-6
 _EVEN, _ZOOM = np.linspace(0, 1, 96), np.linspace(0, 1, 49)
 _NODES, _WEIGHTS = (np.polynomial.legendre.leggauss(8) + np.array([[1], [0]])) / 2
 
@@ -19,23 +28,21 @@ class Survey:
 
     def __init__(self, logpdf: Callable[[Floats], Floats], support: tuple[float, float]) -> None:
         self._logpdf, self._support = logpdf, support
-        low, high = support
-        if np.isfinite(low) and np.isfinite(high):
-            z = low + (high - low) / (1 + np.exp(-_REACH))
-        elif np.isfinite(low) or np.isfinite(high):
-            z = low + np.exp(_REACH) if np.isfinite(low) else high - np.exp(-_REACH)
-        else:
-            z = _LINE
-        heights = logpdf(z)
-        weight = heights + np.log(_spacing(z))
-        weight[~np.isfinite(weight)] = -np.inf
-        wide, bulk = ((weight >= weight.max() - drop).nonzero()[0] for drop in (40, 8))
-        start, stop = z[max(bulk[0] - 1, 0)], z[min(bulk[-1] + 1, len(z) - 1)]
-        even = start + (stop - start) * _EVEN
+        z, heights = self._coarse()
+        wide = _within(z, heights, _WHOLE)
         # Towards a finite end the grid stays, since a peak there can be high and yet hold little mass.
-        kept = slice(0 if np.isfinite(low) else max(wide[0] - 1, 0), None if np.isfinite(high) else wide[-1] + 2)
-        self._z, first = np.unique(np.concatenate([z[kept], even]), return_index=True)
-        self._heights = np.concatenate([heights[kept], logpdf(even)])[first]
+        low, high = np.isfinite(support)
+        kept = slice(0 if low else max(wide[0] - 1, 0), None if high else wide[-1] + 2)
+        grids = [(z[kept], heights[kept])]
+        # At extreme shapes the whole bulk lies between a few points, and one even grid does not resolve it.
+        for _ in range(8):
+            bulk = _within(z, heights, _BULK)
+            start, stop = z[max(bulk[0] - 1, 0)], z[min(bulk[-1] + 1, len(z) - 1)]
+            z = start + (stop - start) * _EVEN
+            grids.append((z, heights := logpdf(z)))
+            if len(bulk) > 3:
+                break
+        self._z, self._heights = _merged(grids)
 
     def quantiles(self, q: Floats) -> Floats:
         """Good enough to start from; SciPy's own can take seconds."""
@@ -45,10 +52,10 @@ class Survey:
 
     def turning_points(self, sign: int) -> list[float]:
         """The local maxima of `sign` times the log density, each narrowed down from the grid."""
-        change = sign * np.diff(self._heights)
+        z, heights = self._without_jumps
+        change = sign * np.diff(heights)
         moving = (np.abs(change) > 1e-11).nonzero()[0]
         turns = ((change[moving[:-1]] > 0) & (change[moving[1:]] < 0)).nonzero()[0]
-        z = self._z
         return [self._narrowed(z[moving[at]], z[moving[at] + 1], z[moving[at + 1] + 1], sign) for at in turns]
 
     def tail(self, z: Floats, side: int) -> Floats:
@@ -61,6 +68,33 @@ class Survey:
         far = passed == len(grid) - 1
         value[far] = 1 - self._end(z[far], -side)
         return np.asarray(value)
+
+    def _coarse(self) -> Grid:
+        low, high = self._support
+        if np.isfinite(low) == np.isfinite(high):
+            z = low + (high - low) / (1 + np.exp(-_REACH)) if np.isfinite(low) else _LINE
+            return z, self._logpdf(z)
+        for reach in (_REACH, np.r_[-_FARTHER[::-1], _REACH, _FARTHER]):
+            z = low + np.exp(reach) if np.isfinite(low) else high - np.exp(-reach)
+            bulk = _within(z, heights := self._logpdf(z), _BULK)
+            if bulk[0] > 0 and bulk[-1] < len(z) - 1:
+                break
+        return z, heights
+
+    @cached_property
+    def _without_jumps(self) -> Grid:
+        """The grid, finer in each cell much flatter than both its neighbours, where a jump may hide a peak."""
+        z, heights = self._z, self._heights
+        for _ in range(2):
+            change, width = np.diff(heights), np.diff(z)
+            slope, real = change / width, np.abs(change) > _LEAST_CHANGE
+            shares = slope[1:-1] / np.array([slope[:-2], slope[2:]])
+            cells = 1 + np.flatnonzero(((shares > 0) & (shares < 0.9)).all(axis=0) & real[:-2] & real[2:])
+            if not len(cells):
+                break
+            more = (z[cells] + width[cells] * _ZOOM[1:-1, None]).ravel()
+            z, heights = _merged([(z, heights), (more, self._logpdf(more))])
+        return z, heights
 
     @cached_property
     def _totals(self) -> tuple[Floats, Floats]:
@@ -92,6 +126,18 @@ class Survey:
             if not values.max() - values.min() > 1e-10:
                 break
         return float(best)
+
+
+def _merged(grids: list[Grid]) -> Grid:
+    z, first = np.unique(np.concatenate([z for z, _ in grids]), return_index=True)
+    return z, np.concatenate([heights for _, heights in grids])[first]
+
+
+def _within(z: Floats, heights: Floats, fall: float) -> Indices:
+    """The points whose cells hold a log mass within `fall` of the greatest."""
+    mass = heights + np.log(_spacing(z))
+    mass[~np.isfinite(mass)] = -np.inf
+    return np.flatnonzero(mass >= mass.max() - fall)
 
 
 def _spacing(z: Floats) -> Floats:

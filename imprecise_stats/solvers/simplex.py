@@ -17,8 +17,12 @@ def search(
     size: float = 0.2,
     runs: int = 25,
     rough: bool = False,
+    weight: float = 1.0,
 ) -> Solution:
-    """Climb from `theta`, with a first simplex `size` units wide, in at most `runs` runs, or one loose one."""
+    """Climb from `theta`, with a first simplex `size` units wide, in at most `runs` runs, or one loose one.
+
+    The tolerances on `value` are in proportion to `weight`, that of a typical observation.
+    """
     from scipy.optimize import minimize
 
     best, count = value(theta), len(theta)
@@ -26,7 +30,7 @@ def search(
     for restart in range(1 if rough else runs):
         # A simplex that has collapsed on a ridge is rebuilt at another angle.
         axes = np.linalg.qr(turns.normal(size=(count, count)))[0] * unit(theta) if restart else np.diag(unit(theta))
-        noise = 1e-10 + 1e-14 * abs(best) if math.isfinite(best) else 1e-10
+        noise = 1e-10 * weight + (1e-14 * abs(best) if math.isfinite(best) else 0)
         found = minimize(
             lambda x, origin=theta, axes=axes: -min(max(value(origin + x @ axes), -1e300), 1e300),
             np.zeros(count),
@@ -34,7 +38,7 @@ def search(
             options={
                 "initial_simplex": np.vstack([np.zeros(count), size * np.eye(count)]),
                 "xatol": 1e-2 if rough else 1e-6,
-                "fatol": 1e-3 if rough else noise,
+                "fatol": 1e-3 * weight if rough else noise,
                 "maxfev": (100 if rough else 300) * count,
                 "adaptive": count > 2,
             },

@@ -1,0 +1,125 @@
+"""The criterion of a generic family as a search without derivatives sees it, and its profiles."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import ConvergenceError, NoEstimateError
+from ..families.generic_law import GenericLaw
+from ..families.law import Params
+from ..families.links import HalfLine, Segment
+from ..solvers import simplex
+from .generic_starts import match_quantiles, required_range, rough_quantiles
+from .problem import Problem
+
+
+@dataclass(frozen=True)
+class Peak:
+    theta: Floats
+    value: float
+    #: Minus the Hessian, where derivatives have shown a strict local maximum.
+    curvature: Floats | None = None
+    #: Why it is no estimate, where that has been shown.
+    error: NoEstimateError | ConvergenceError | None = None
+
+
+class GenericObjective:
+    """The criterion in coordinates framed round one start."""
+
+    def __init__(self, problem: Problem, start: Params) -> None:
+        self.problem, self.objective = problem, problem.objective(start)
+        assert isinstance(self.objective.law, GenericLaw)
+        self.law = self.objective.law
+        self._range = (np.array(required_range(problem)) - self.law.offset) / self.law.spread
+        self._names, self._links = list(self.law.links), list(self.law.links.values())
+        self._shapes = np.array([name not in ("loc", "scale") for name in self._names])
+        weight = problem.sample.weight
+        #: The weight of a typical observation, by Kish's effective sample size.
+        self.weight = 1.0 if weight is None else float(weight @ weight / weight.sum())
+        self._simplex = partial(simplex.search, weight=self.weight)
+
+    def feasible(self, theta: Floats) -> Floats:
+        return self.law.covering(theta, *self._range.tolist())
+
+    def value(self, theta: Floats) -> float:
+        """Project an infeasible point onto the support and add a penalty, because Nelder–Mead stalls at infinities."""
+        if self.law.lost(theta):
+            return -math.inf
+        inside = self.feasible(theta)
+        beyond = (theta - inside) / self.law.unit(inside)
+        value = self.objective.value(inside)
+        return value - self.objective.nobs * float(beyond @ beyond) if math.isfinite(value) else value
+
+    def noise(self, theta: Floats) -> float:
+        """The least difference in the criterion that is real. Past exp(13), rounding grows with a shape."""
+        size = np.abs(theta[self._shapes]).max(initial=0.0)
+        return 1e-7 * max(self.objective.nobs / 10, 10 * self.objective.grain) * math.exp(max(size - 13, 0))
+
+    def profile(self, peak: Peak, at: int, way: int, steps: Iterable[float], rough: bool = False) -> Iterator[Peak]:
+        """The best points with one coordinate held at each of these steps from `peak`, until its range ends."""
+        link, theta, high = self._links[at], peak.theta.copy(), 0.97 * self.law.limits[at]
+        low = -high
+        if isinstance(link, HalfLine | Segment):
+            theta[at] = link.coordinate(link.value(theta[at]))
+            low, high = 0.0, math.pi if isinstance(link, Segment) else high
+        for step in steps:
+            unit = max(self.law.unit(theta)[at], abs(theta[at]) / 2) if self._names[at] == "loc" else 1.0
+            held = min(max(theta[at] + way * step * unit, low), high)
+            if way * (held - theta[at]) <= 0:
+                return
+            yield (point := self._holding(theta, at, held, rough))
+            theta = point.theta
+
+    def _aligned(self, theta: Floats, former: Floats) -> Floats:
+        """`theta`, or if better the `loc` and `scale` that keep the former quantiles, which a shape can move far."""
+        if self._shapes.all() or not (standard := self.law.standard(theta)).valid:
+            return theta
+        quantiles = rough_quantiles(self.problem, self.law.params(former))
+        matched = match_quantiles(self.problem, standard.shapes, quantiles)
+        aligned = np.array([link.coordinate(matched[name]) for name, link in self.law.links.items()])
+        return max(theta, np.where(self._shapes, theta, aligned), key=self.value)
+
+    def _holding(self, former: Floats, at: int, held: float, rough: bool) -> Peak:
+        """The best point near `former` that has one coordinate at `held`."""
+        law = self.law
+        # A scale can run off while the one finite end of the support stays among the rows. The search then moves that
+        # end in place of `loc`, along which the ridge is too narrow to follow.
+        by_end = self._names[at] == "scale" and len(law.movable_ends(former)) == 1
+        start = law.to_ends(former) if by_end else former.copy()
+        start[at] = held
+        if self._shapes[at]:
+            start = self._aligned(start, former)
+
+        def whole(rest: Floats) -> Floats:
+            x = np.insert(rest, at, held)
+            return law.from_ends(x) if by_end else x
+
+        def unit(rest: Floats) -> Floats:
+            return np.delete(np.minimum(law.unit(whole(rest)), 1 if by_end else np.inf), at)
+
+        if len(start) == 1:
+            return Peak(start, self.value(start))
+        found = self._simplex(lambda rest: self.value(whole(rest)), np.delete(start, at), unit, runs=3, rough=rough)
+        return Peak(self.feasible(whole(found.theta)), found.value)
+
+    def coordinate_search(self, peak: Peak) -> Peak:
+        """A simplex sticks where an end of the support meets a row, or two shapes meet. Search along those edges."""
+        law, theta = self.law, peak.theta
+        x, best = law.to_ends(theta), peak.value
+        for _ in range(10):
+            before = best
+            for axis in [*np.eye(len(x)), *([self._shapes.astype(float)] if self._shapes.sum() > 1 else [])]:
+                found = self._simplex(partial(self._on_line, x, axis), np.zeros(1), np.ones_like, size=0.01, runs=2)
+                if found.value > best:
+                    x, best = x + found.theta * axis, found.value
+                    theta = law.from_ends(x)
+            if best < before + 1e-7 * self.weight:
+                break
+        return Peak(theta := self.feasible(theta), self.objective.value(theta))
+
+    def _on_line(self, x: Floats, axis: Floats, step: Floats) -> float:
+        return self.value(self.law.from_ends(x + step * axis))

@@ -1,0 +1,269 @@
+"""The search round one start, for a generic family.
+
+Newton's method on numerical derivatives goes first. Where the criterion is not smooth (a moving end of the support,
+a corner in the density) Nelder–Mead takes over. Where it stops proves nothing, so profiles of the criterion
+then tell a maximum from a pole, from a limit of the family and from the end of floating point.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import ConvergenceError, NoEstimateError
+from ..families.law import Params
+from ..families.links import HalfLine, Segment
+from ..messages import Message
+from ..solvers import newton
+from .existence import shared
+from .generic_objective import GenericObjective, Peak
+from .problem import Estimate, Problem
+from .runaway import refusal, unbounded
+
+#: A profile that gains less than this for each observation, over its last unit, has levelled off.
+LEVELLED = 1e-3
+#: One that gains more than this is cut short of a maximum. A variance that is still far too large gives 1/2.
+CUT_SHORT = 0.1
+#: Once a profile has fallen by this many observations' weight, no higher maximum is sought beyond.
+DEEP = 6.0
+#: Coordinates nearer than this to the guess are not on their way to a limit.
+_NEAR = {"loc": 30.0, "scale": 4.0}
+#: Newton's method goes on to a smooth maximum once it has come this close, in units of the parameters.
+_SAME_PLACE = 0.02
+#: Steps along a line, from about the spacing of a thousand rows to the whole distribution.
+_OFFSETS = 0.02 * np.sinh(np.linspace(-5.3, 5.3, 121))
+
+
+class LocalSearch(GenericObjective):
+    """Finds the maxima near one start, and judges whether each is an estimate."""
+
+    def maximise(self, known: Sequence[Params]) -> Peak | None:
+        """A maximum by Newton's method, or else a rough one for `refine`. None if it is one of the `known` maxima."""
+        theta = self.feasible(self.law.start)
+        # Differences that reach across an end of the support are not numbers.
+        with suppress(np.linalg.LinAlgError):
+            if known:
+                theta = newton.maximise(self.objective, theta, tolerance=0.1, iterations=8, rough=True).theta
+                if any(self.problem.distance(params, self.law.params(theta)) < _SAME_PLACE for params in known):
+                    return None
+            found = newton.maximise(self.objective, theta, iterations=40)
+            theta = found.theta
+            if found.status == "maximum" and found.flat is None and (curvature := self._curvature(theta)) is not None:
+                return Peak(theta, self.objective.value(theta), curvature)
+        return self._roughly(theta, 0.05)
+
+    def estimate(self, peak: Peak) -> Estimate:
+        if peak.error:
+            raise peak.error
+        solver = "simplex" if peak.curvature is None else "newton"
+        return Estimate(self.problem, self.law.params(peak.theta), peak.value, solver)
+
+    def refine(self, peak: Peak) -> Peak:
+        """The maximum at a rough peak, or the point that shows why there is none."""
+        if peak.curvature is not None:
+            return peak
+        passed: list[Peak] = []
+        for _ in range(20):
+            # Few runs at a time: along a ridge with no end a simplex crawls, and a profile shows sooner where it leads.
+            found = self._simplex(self.value, peak.theta, self.law.unit, size=0.02, runs=3)
+            theta = self.feasible(found.theta)
+            here = Peak(theta, self.value(theta))
+            if self._on_pole(here):
+                # A long step may have left an interior maximum for the slope that leads here.
+                pole = replace(here, error=unbounded(self.problem, self.law.params(theta)))
+                return next(filter(self._is_isolated, reversed(passed)), pole)
+            peak = self._judge_edge(here, *edge) if (edge := self._edge(theta)) else self._outwards(here)
+            if peak.error:
+                return peak
+            if peak is not here:
+                passed.append(here)
+            elif (peak := self.coordinate_search(here)).value < here.value + self.noise(
+                theta
+            ) and found.status == "maximum":
+                return peak
+        return self._unfinished(peak)
+
+    def across_shapes(self, peak: Peak) -> Iterator[Peak]:
+        """Rough peaks on the profile of each shape. With few rows it can have several, or rise again to a limit."""
+        floor = peak.value - DEEP * self.weight
+        for at in np.flatnonzero(self._shapes).tolist():
+            # Where a parabola falls that far within one unit, the rows determine the shape.
+            if peak.curvature is not None and 1 / np.linalg.inv(peak.curvature)[at, at] > 2 * DEEP * self.weight:
+                continue
+            for way in (-1, 1):
+                even = isinstance(self._links[at], Segment)
+                steps = itertools.repeat(math.pi / 12) if even else (0.5 * 1.4**k for k in itertools.count())
+                path = [peak]
+                for point in self.profile(peak, at, way, steps, rough=True):
+                    if point.value == -math.inf or self._on_pole(point):
+                        break
+                    path.append(point)
+                    if point.value < floor or abs(point.value - path[-2].value) < self.noise(point.theta):
+                        break
+                for top in _tops([point.value for point in path]):
+                    if top and path[top].value > floor:
+                        yield self._roughly(path[top].theta, 0.05)
+
+    def across_corners(self, peak: Peak) -> Iterator[Peak]:
+        """Rough peaks close to this one. A corner in the density, as `triang` has, makes one at each row it meets."""
+        if peak.curvature is not None or peak.error:
+            return
+        for name, link, axis in zip(self._names, self._links, np.diag(self.law.unit(peak.theta)), strict=True):
+            if name == "loc" or isinstance(link, Segment):
+                values = [self.value(peak.theta + offset * axis) for offset in _OFFSETS]
+                near = [top for top in _tops(values) if _OFFSETS[top] and values[top] > peak.value - self.weight]
+                for top in near[:5]:
+                    yield self._roughly(peak.theta + _OFFSETS[top] * axis, 0.005)
+
+    def _unfinished(self, peak: Peak) -> Peak:
+        message = Message(
+            "The search for the {method} fit of {family} was still rising at {params}. Hold a parameter with `fixed`, "
+            "or choose a family with fewer.",
+            method=self.problem.method,
+            family=self.problem.family.name,
+            params=self.law.params(peak.theta),
+        )
+        return replace(peak, error=ConvergenceError(message))
+
+    def _roughly(self, theta: Floats, size: float) -> Peak:
+        found = self._simplex(self.value, theta, self.law.unit, size=size, rough=True)
+        return Peak(found.theta, found.value)
+
+    def _is_isolated(self, peak: Peak) -> bool:
+        """Whether the profile of every coordinate falls at once on both sides."""
+        sides = itertools.product(range(len(peak.theta)), (-1, 1))
+        points = (point for at, way in sides for point in self.profile(peak, at, way, [0.02]))
+        return all(point.value < peak.value - self.noise(peak.theta) for point in points)
+
+    def _outwards(self, peak: Peak) -> Peak:
+        """`peak` itself if every profile falls away from the guess; else a higher point, or one with a refusal."""
+        noise, farthest = self.noise(peak.theta), [peak]
+        for at, (name, link) in enumerate(self.law.links.items()):
+            if isinstance(link, Segment):
+                # A simplex only crawls towards an end of the range, if a corner of the density has to follow it.
+                ends = self.profile(peak, at, 1 if math.cos(peak.theta[at]) < 0 else -1, [math.pi])
+                farthest += [end for end in ends if end.value > peak.value + noise]
+            if isinstance(link, Segment) or abs(peak.theta[at]) < _NEAR.get(name, 0):
+                continue
+            way, last = 1 if peak.theta[at] > 0 or isinstance(link, HalfLine) else -1, peak
+            for count, point in enumerate(self.profile(peak, at, way, (2.0**k for k in itertools.count()))):
+                if point.value < last.value - self.noise(point.theta):
+                    break
+                # A single level step may still lie on a flat optimum that has an end.
+                if count and point.value < last.value + 100 * noise:
+                    error = refusal(self.problem, self.objective, point.theta, peak.theta)
+                    farthest.append(replace(point, error=error))
+                    break
+                if (last := point).value > peak.value + noise:
+                    farthest.append(point)
+                if point.value == math.inf:
+                    return point
+        best = max(point.value for point in farthest)
+        return next(
+            (point for point in farthest if point.error and point.value > best - 100 * noise),
+            max(farthest, key=lambda point: point.value),
+        )
+
+    def _edge(self, theta: Floats) -> tuple[int, int] | None:
+        """The coordinate, and the direction, in which a cap or an overflow has stopped the search."""
+        for at in np.flatnonzero(np.abs(theta) > 0.94 * self.law.limits).tolist():
+            return at, 1 if theta[at] > 0 else -1
+        for (at, step), way in itertools.product(enumerate(1e-3 * np.diag(self.law.unit(theta))), (-1, 1)):
+            if self.value(beyond := theta + way * step) == -math.inf and self._overflows(beyond):
+                return at, way
+        return None
+
+    def _overflows(self, theta: Floats) -> bool:
+        local = self.law.local(theta)
+        try:
+            with np.errstate(over="raise", under="raise"):
+                local.standard.logpdf(local.z(self._range))
+        except FloatingPointError:
+            return True
+        return False
+
+    def _judge_edge(self, peak: Peak, at: int, way: int) -> Peak:
+        """The refusal that the profile justifies as it comes up to an edge, or a higher point inside."""
+        problem, params = self.problem, self.law.params(peak.theta)
+        inner = next(self.profile(peak, at, -way, [1.0]), peak)
+        if (gain := peak.value - inner.value) < -self.noise(peak.theta):
+            return inner
+        # A density this many times that of a uniform distribution over the rows is closing in on some of them.
+        degenerate = self._top_density(peak.theta) > math.log(1e6) and self._has_poles
+        if gain < LEVELLED * self.objective.nobs or shared(problem) or (degenerate and self._shapes[at]):
+            return replace(peak, error=refusal(problem, self.objective, peak.theta, inner.theta))
+        if degenerate:
+            return replace(peak, error=unbounded(problem, params))
+        if gain > CUT_SHORT * self.objective.nobs:
+            return replace(peak, error=beyond_precision(problem, params, peak.value))
+        return self._unfinished(peak)
+
+    def _top_density(self, theta: Floats) -> float:
+        local = self.law.local(theta)
+        modes = np.array(local.standard.peaks(0.0))
+        return float(local.standard.logpdf(modes).max(initial=-np.inf) + np.log(local.tau * abs(np.ptp(self._range))))
+
+    @property
+    def _has_poles(self) -> bool:
+        """Whether a high density at one point can raise the criterion."""
+        return self.problem.method == "optimistic" or bool(self.problem.sample.points.any())
+
+    def _on_pole(self, peak: Peak) -> bool:
+        """Whether the criterion falls like the log of the distance, as when a row lies on a pole of the density."""
+        if peak.value == math.inf or not self._has_poles:
+            return peak.value == math.inf
+        # The step has to exceed the rounding of the data.
+        size = 1e-8 + 1e-13 * abs(self.law.offset / self.law.spread) * ("loc" in self._names)
+        for step in size * np.diag(self.law.unit(peak.theta)):
+            near, far = (
+                peak.value - max(self.objective.value(peak.theta + way * step) for way in (-length, length))
+                for length in (1, 100)
+            )
+            # From a smooth maximum the second fall is 10,000 times the first, and from a corner 100 times.
+            if near > 1e-5 * self.objective.nobs and far < 3 * near:
+                return True
+        return False
+
+    def _curvature(self, theta: Floats) -> Floats | None:
+        """The curvature if it is real: differences taken across a corner give one that changes with the step."""
+        here, unit = self.objective.expand(theta, self.objective.nearby), self.law.unit(theta)
+        if not np.isfinite(here.curvature).all():
+            return None
+        kinks = here.kinks and here.kinks()
+        sizes, axes = np.linalg.eigh(here.curvature * unit * unit[:, None])
+        for size, axis in zip(sizes, axes.T, strict=True):
+            step = 2e-3 * axis * unit
+            predicted = size * 2e-3**2
+            if kinks:
+                shift = kinks.slope @ step
+                predicted += kinks.weight @ (
+                    np.abs(kinks.slack + shift) + np.abs(kinks.slack - shift) - 2 * np.abs(kinks.slack)
+                )
+            fall = 2 * here.value - self.objective.value(theta + step) - self.objective.value(theta - step)
+            # Below this, a fall cannot be told from the rounding in numerical derivatives on a level ridge.
+            if not (abs(fall - predicted) < 0.1 * predicted and predicted > 1e-11 * self.objective.nobs):
+                return None
+        return here.curvature
+
+
+def beyond_precision(problem: Problem, reached: dict[str, float], llf: float) -> NoEstimateError:
+    message = Message(
+        "The {method} criterion of {family} is still rising at {params}, where SciPy's functions run out of precision. "
+        "If the values lie far from 0 for their spread, subtract an origin from them. Otherwise look for an outlier, "
+        "hold a parameter with `fixed`, or choose another family.",
+        method=problem.method,
+        family=problem.family.name,
+        params=", ".join(f"{name}={value:.6g}" for name, value in reached.items()),
+    )
+    return NoEstimateError(message, cause="precision", reached=reached)
+
+
+def _tops(values: list[float]) -> list[int]:
+    """The positions of the local maxima, highest first. An end counts."""
+    padded = [-math.inf, *values, -math.inf]
+    tops = [at for at, value in enumerate(values) if padded[at] < value >= padded[at + 2]]
+    return sorted(tops, key=lambda at: -values[at])

@@ -8,10 +8,14 @@ import pandas as pd
 from statsmodels.iolib.summary2 import Summary
 
 WIDTH = 78
+#: LaTeX's special characters. statsmodels escapes the first kind in its tables, and none in its notes.
+_LATEX_IN_TABLES = {sign: f"\\{sign}" for sign in "#$%&_"} | {sign: f"${sign}$" for sign in ">|"}
+_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "{": r"\{", "}": r"\}"}
+_LATEX["<"] = r"\textless{}"
 
 
 class TextSummary(Summary):  # type: ignore[misc]
-    """A `Summary` that keeps small numbers' digits, and whose HTML shows users' labels as text."""
+    """A `Summary` that keeps small numbers' digits, and whose HTML and LaTeX show users' labels as text."""
 
     def __init__(self, title: str, facts: Mapping[str, str], tables: Sequence[pd.DataFrame], notes: Sequence[str]):
         super().__init__()
@@ -36,6 +40,16 @@ class TextSummary(Summary):  # type: ignore[misc]
         ]
         notes = [f"<p>{html.escape(note)}</p>" for note in self.extra_txt]
         return "\n".join([f"<p><strong>{html.escape(self.title)}</strong></p>", *tables, *notes])
+
+    def as_latex(self, label: str = "") -> str:
+        def in_table(cell: object) -> str:
+            return str(cell).translate(str.maketrans(_LATEX))
+
+        everything, safe = str.maketrans(_LATEX | _LATEX_IN_TABLES), Summary()
+        safe.title, safe.settings = self.title.translate(everything), self.settings
+        safe.tables = [table.map(in_table).rename(index=in_table, columns=in_table) for table in self.tables]
+        safe.extra_txt = [note.translate(everything) for note in self.extra_txt]
+        return str(safe.as_latex(label))
 
     def __repr__(self) -> str:
         return self.as_text()

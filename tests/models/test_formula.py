@@ -207,3 +207,9 @@ def test_a_column_of_identifiers_is_refused():
 def test_bad_formulas_are_explained(frame, formula, message):
     with pytest.raises((ValueError, TypeError), match=message):
         from_formula(formula, frame.assign(sigma=frame.z, C=frame.z, day=pd.Timestamp("2020-01-01")))
+
+
+def test_labels_stay_text_in_latex(frame):
+    text = fit("g", frame.replace({"g": {"a": "$5 & up", "b": r"\input{b_1}"}})).summary().as_latex()
+    assert r"'\$5 \& up'" in text
+    assert r"\textbackslash{}input\{b\_1\}" in text

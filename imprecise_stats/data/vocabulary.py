@@ -47,17 +47,19 @@ WORDS = {
     "SIGN": "[<>]=?|=[<>]|[≤≦⩽≥≧⩾]",
     "YES": r"true|t|yes|y|x|1|ja|oui|wahr|vrai|censored",
     "NO": r"false|f|no|n|0|nein|non|falsch|faux|uncensored|not censored",
-    # Words in headers, which show what a column is for.
-    "FLAG_NAME": "flags?|quals?|qualifiers?|q|remarks?|rmk|signs?|operator|op|prefix|modifier|relation|comparator"
-    "|symbol|signe|vorzeichen|{CENSORING_NAME}",
-    "CENSORING_NAME": "cens?|censor(?:ed|ing)?|cnsr|nd|nondetects?|bdl|blq|bloq|below|lt|less",
-    "STATUS_NAME": "status|state|condition|outcome|type|kind|notes?|comments?|code|text|{DETECTION_NAME}",
-    "DETECTION_NAME": "detect(?:ed|ion)?|det|quantified",
-    "EVENT_NAME": "status|event|dead|death|died|fail(?:ed|ure)?|observed",
+    "STATUS_CODE": r"-?[0-3](?:\.0)?|[cfilrs]|[lri]c",
+    # Words in headers, which show what a column is for. The first two kinds do so whatever stands beside them.
+    "CENSORING_NAME": "cens?|censor(?:ed|ing)?|cnsr|nondetects?|bdl|blq|bloq",
+    "FLAG_NAME": "flags?|quals?|qualifiers?|remarks?|rmk|operator|comparator|vorzeichen|{CENSORING_NAME}",
+    "DETECTION_NAME": "detect(?:ed|ion|s)?|det|quantified|nd|below|under|lt|less",
+    "EVENT_NAME": "status|state|event|vital|dead|death|died|fail(?:ed|ure)?|observed",
+    "STATUS_NAME": "status|state|condition|outcome|type|kind|notes?|comments?|code|text|q|signs?|signe|symbol|op"
+    "|prefix|modifier|relation|{DETECTION_NAME}",
+    "LIMIT_NAME": "limits?|than|reporting|{DETECTION_LIMIT}|{QUANTIFICATION_LIMIT}",
     "TIME_NAME": "t|(?:fu|surv)?times?|duration|survival|life(?:time)?|(?:hour|day|week|month|year|cycle)s",
     "UNIT_NAME": "units?|uom|einheit|unités?|unidad(?:es)?|eenheid|enhet",
     "VALUE_NAME": "va|val|values?|results?|measure|measurement|conc|concentration",
-    "FILLER": "cd|is|of|non",
+    "FILLER": "cd|d|is|of|non|not|lab",
     "IDENTIFIER_NAME": "id|no|nr|num|number",
     "SUMMARY": r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|mean|average|median) :?",
     # Columns of units.

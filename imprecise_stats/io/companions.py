@@ -31,8 +31,7 @@ def unit_column(sheet: Sheet, owners: Sequence[int], used: Collection[int], by_n
 
 def refuse_unnamed_flags(sheet: Sheet, cells: Cells, owners: Sequence[int], used: Collection[int]) -> None:
     """Refuse a column of signs or of status that would open an end which the values leave closed."""
-    timed = any(_names(sheet.names[at], "TIME_NAME") for at in owners)
-    doubts = {at: _doubts(sheet, at, cells, timed) for at in _unused(sheet, used)}
+    doubts = {at: _doubts(sheet, at, cells, sheet.names[owners[0]]) for at in _unused(sheet, used)}
     flagging = {at: rows for at, rows in doubts.items() if rows is not None}
     for at in _belonging(sheet, list(flagging), owners):
         if (rows := flagging[at]).any():
@@ -45,29 +44,28 @@ def refuse_unnamed_flags(sheet: Sheet, cells: Cells, owners: Sequence[int], used
             raise ValueError(Message(template, name=name, flag=flag, line=sheet.lines[row], owner=owner))
 
 
-def _doubts(sheet: Sheet, at: int, cells: Cells, timed: bool) -> Mask | None:
+def _doubts(sheet: Sheet, at: int, cells: Cells, owner: str) -> Mask | None:
     """The rows that a column would change, or None if it is no column of flags."""
     name, labels = sheet.names[at], _labels(sheet, at)
+    # "Status" and "below LOD" may speak of the values, but "smoking status" and "below poverty" do not.
+    plain = all(means(word, "LIMIT_NAME", "EVENT_NAME") for word in _stem(name) - _stem(owner))
 
     def where(test: Callable[[str], object]) -> Mask:
-        chosen = as_column(list(filter(test, ["", *labels])))
+        chosen = as_column(list(filter(test, labels)))
         return np.asarray(pc.is_in(sheet.columns[at], chosen).to_numpy(zero_copy_only=False))
 
     censoring = _names(name, "CENSORING_NAME")
-    if censoring or _names(name, "DETECTION_NAME") or (timed and _names(name, "EVENT_NAME")):
+    events = censoring or (plain and _names(name, "EVENT_NAME") and _names(owner, "TIME_NAME"))
+    detects = (plain and _names(name, "DETECTION_NAME")) or _words(name) == ["d", *_words(owner)]
+    # Which answer means censored is not known, but the values that are read as exact should all have the same one.
+    if (events or detects) and all(means(label, "YES", "NO") for label in labels):
+        exact, yes = cells.of(Kind.EXACT), where(lambda label: means(label, "YES"))
+        return np.asarray(exact & yes & ((exact & ~yes).any() or (censoring and exact.all())))
+    if events and all(means(label, "STATUS_CODE") for label in labels):
         exact = cells.of(Kind.EXACT)
-        codes = labels and all(re.fullmatch(r"-?[0-3](\.0)?", label) for label in labels)
-        if codes and (censoring or timed or set(labels) <= {"0", "1"}):
-            first = sheet.columns[at][int(exact.argmax())].as_py()
-            yes = where(lambda label: label != first)
-        elif labels and all(means(label, "YES", "NO") for label in labels):
-            yes = where(lambda label: means(label, "YES"))
-        else:
-            yes = None
-        if yes is not None:
-            # Which answer means censored is not known, but the values that are read as exact should all have one.
-            return np.asarray(exact & yes & ((exact & ~yes).any() or (censoring and exact.all())))
-    if not _holds_flags(name, labels):
+        first = sheet.columns[at][int(exact.argmax())].as_py()
+        return exact & np.asarray(pc.not_equal(sheet.columns[at], first), bool)
+    if not _holds_flags(labels, _names(name, "FLAG_NAME"), plain and _names(name, "STATUS_NAME")):
         nondetects = [label for label in labels if read_qualifier(label) in (Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED)]
         if not (nondetects and _mostly_flags(labels) and _are_limits(cells, where(nondetects.__contains__))):
             return None
@@ -80,20 +78,19 @@ def _doubts(sheet: Sheet, at: int, cells: Cells, timed: bool) -> Mask | None:
     )
 
 
-def _holds_flags(name: str, labels: list[str]) -> bool:
+def _holds_flags(labels: list[str], named_flags: bool, named_status: bool) -> bool:
     """Signs speak for themselves. Words such as U, Below and Left need a header or other words that bear them out."""
     if not any(read_qualifier(label) in _BELOW + _ABOVE or _says_censored(label) for label in labels):
         return False
-    if any(means(label, "SIGN") for label in labels) or _names(name, "FLAG_NAME"):
+    if any(means(label, "SIGN") for label in labels) or named_flags:
         return not any(re.fullmatch(r"[0-9.,]+", label) for label in labels)
     if any("censored" in label.casefold() and len(label.split()) < 3 for label in labels):
         return True
     known = all(read_qualifier(label) != Kind.UNKNOWN_FLAG or _says_censored(label) for label in labels)
+    phrases = [label for label in labels if len(label) > len("none")]
     if any(means(label, "LEFT", "RIGHT") for label in labels):
-        return known and (_names(name, "STATUS_NAME") or any(means(label, "MEASURED") for label in labels))
-    return _names(name, "STATUS_NAME") and (
-        known or any(len(label) > 1 and means(label, "ND", "NQ") for label in labels)
-    )
+        return known and (named_status or any(means(label, "MEASURED") for label in phrases))
+    return named_status and (known or any(means(label, "ND", "NQ") for label in labels))
 
 
 def _says_censored(label: str) -> bool:

@@ -42,11 +42,11 @@ def in_one_unit(
     spellings: dict[str, int] = {"": 0}
     codes = [_codes(sheet, part, spellings) for part in parts]
     names, units = list(spellings), [read_unit(name) for name in spellings]
+    if to_unit and not np.any(codes[0]):
+        template = "The file states no unit for {name}, so `to_unit` cannot apply; name its column as `unit`."
+        raise ValueError(Message(template, name=quoted(sheet.names[parts[0].at])))
     if len(set(units[1:])) < 2 and not to_unit:
         return [part.cells for part in parts], []
-    if to_unit and len(names) == 1:
-        template = "`to_unit` is {to_unit!r}, but the file states no unit for {name}; name its column as `unit`."
-        raise ValueError(Message(template, to_unit=to_unit, name=quoted(sheet.names[parts[0].at])))
     # Spellings of one unit share the code of the first.
     same = np.array([units.index(unit) for unit in units])
     table = same[np.array([np.broadcast_to(code, len(sheet.lines)) for code in codes])]

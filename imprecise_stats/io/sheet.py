@@ -94,7 +94,8 @@ class Sheet:
     def refuse_summary(self, anywhere: bool = False) -> None:
         """A total below the data, or `anywhere` among it, reads like any row and would join the observations."""
         for at, column in enumerate(self.columns):
-            for label in (self.labels(at) or [column[0].as_py()]) * anywhere + [column[-1].as_py()]:
+            others = (self.labels(at) or [column[0].as_py()]) if anywhere else []
+            for label in [*others, column[-1].as_py()]:
                 if means(label, "SUMMARY") and pc.sum(pc.equal(column, label)).as_py() == 1:
                     template = (
                         "The row in line {line} is labelled {label}, so it looks like a summary of the others; leave "

@@ -147,7 +147,9 @@ def read_table(
     spent = set(roles.used) - ({roles.unit} & set(labels))
     others, remarks = to_frame(kept, [at for at in range(len(found.columns)) if at not in spent], decimal)
     used = (*found.spread, *filter(None, (found.names[at] for at in roles.used)))
-    dropped = tuple(np.unique(found.lines[~keep]).tolist())
+    dropped = tuple(np.setdiff1d(found.lines[~keep], kept.lines if found.spread else []).tolist())
+    if found.spread and not keep.all():
+        notes.append(f"Left out {np.count_nonzero(~keep):,} of the counts as missing.")
     return Table(
         data, others, Reading(used, *_layout(found), decimal, convention, dropped, (*changes, *notes, *remarks))
     )

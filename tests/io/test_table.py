@@ -36,16 +36,6 @@ FORMS = {
 }
 
 
-@pytest.fixture
-def save(tmp_path):
-    def save(content):
-        path = tmp_path / "data.csv"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
-
-
 def rows(table):
     return table.data.to_frame().to_numpy().tolist()
 

@@ -13,6 +13,7 @@ from .data.convert import as_data
 from .data.fuzzy import FuzzyIntervals
 from .data.intervals import Intervals
 from .errors import NoEstimateError
+from .frames import as_pandas
 from .results.reconciliation import Reconciliation, name_some
 from .solvers.maxmin import Balances, conflicts, maximise_membership
 
@@ -140,6 +141,8 @@ def _as_balances(A: Any, names: pd.Index | None, flows: int) -> tuple[Any, pd.In
     """The sparse matrix, with its columns in the flows' order, and the labels of its rows and columns."""
     if names is not None and len(names) != flows:
         raise ValueError(f"`names` has {len(names)} names for {flows} flows; give one for each.")
+    if isinstance(frame := as_pandas(A), pd.DataFrame):
+        A = frame
     if isinstance(A, pd.Series):
         A = A.to_frame().T
     if isinstance(A, Mapping):

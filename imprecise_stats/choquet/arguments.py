@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, as_floats, frozen
+from ..frames import as_pandas
 from ..measures.capacity import Capacity
 from ..measures.integral import Integral, as_points, named_like, refuse
 from ..measures.level_dependent import LevelDependentCapacity
@@ -47,7 +48,7 @@ def as_precision(precision: Any, labels: Labels) -> tuple[Floats, Floats]:
     d = len(labels)
     if precision is None:
         return frozen(np.eye(d)), np.eye(d)
-    matrix = as_floats(precision, "precision", 2)
+    matrix = as_floats(precision := as_pandas(precision), "precision", 2)
     if matrix.shape != (d, d):
         raise ValueError(f"`precision` has shape {matrix.shape}, but there are {d} variables; give a {d} × {d} matrix.")
     if named_like(precision, "precision", labels):
@@ -80,6 +81,7 @@ def as_shape(size: Any) -> tuple[int, ...]:
 
 def as_problem(x: Any, upper: Any, method: str | None, mean: Any, precision: Any, order: Any) -> Problem:
     """The arguments of `ChoquetNormal.fit`."""
+    x, upper = as_pandas(x), as_pandas(upper)
     if np.ndim(x) != 2:
         raise ValueError(
             f"`x` has shape {np.shape(x)}; give a row for each observation and a column for each variable."

@@ -92,7 +92,13 @@ def _fit(parser: ArgumentParser) -> None:
     )
     _model(model)
     model.add_argument("--cuts", type=int, metavar="K", help="use K levels of fuzzy intervals (default: all)")
-    _limits(model, "--truncation", "for censored fits: values outside this window were never recorded")
+    model.add_argument(
+        "--truncation",
+        nargs=2,
+        type=_limit_or_name,
+        metavar=("LOW", "HIGH"),
+        help="for censored fits: values outside this window were never recorded; each is a number, a column or none",
+    )
     model.add_argument("--jobs", type=int, metavar="N", help="fit on N processes (default: as many as help)")
 
     add = parser.add_argument_group("estimates with confidence limits").add_argument
@@ -112,6 +118,7 @@ def _fit(parser: ArgumentParser) -> None:
     form.add_argument("--summary", action="store_true", help="also print each fit in full, with standard errors")
     _json(form)
     _report(output)
+    output.add_argument("--output", type=_output(".csv"), metavar="FILE.csv", help="write the table of estimates")
 
 
 def _regress(parser: ArgumentParser) -> None:
@@ -167,7 +174,13 @@ def _values(group: Any) -> None:
         help="a blank or NA cell is an error (the default), is left out, or could be any value",
     )
     add("--missing-values", nargs="+", action="extend", metavar="WORD", help="more words for a missing cell")
-    _limits(group, "--clip", "limits that the values are known to respect, which close open ends")
+    add(
+        "--clip",
+        nargs=2,
+        type=_limit,
+        metavar=("LOW", "HIGH"),
+        help="limits that the values are known to respect, which close open ends; either may be none",
+    )
 
 
 def _file(parser: ArgumentParser) -> None:
@@ -195,10 +208,6 @@ def _model(group: Any) -> None:
 
 def _confidence(add: Callable[..., Any]) -> None:
     add("--confidence", type=_share, default=0.95, metavar="LEVEL", help="of the limits (default: 0.95)")
-
-
-def _limits(group: Any, flag: str, purpose: str) -> None:
-    group.add_argument(flag, nargs=2, type=_limit, metavar=("LOW", "HIGH"), help=f"{purpose}; either may be none")
 
 
 def _json(group: Any) -> None:
@@ -237,6 +246,10 @@ def _number_or_name(text: str) -> float | str:
         return text
 
 
+def _limit_or_name(text: str) -> float | str | None:
+    return None if text.lower() == "none" else _number_or_name(text)
+
+
 def _character(text: str) -> str:
     return {"tab": "\t", r"\t": "\t", "space": " "}.get(text, text)
 
@@ -255,7 +268,7 @@ def _held(text: str) -> tuple[str, float | None]:
 
 
 def _output(*suffixes: str) -> Callable[[str], Path]:
-    """Checked before any work is done. The suffix also keeps a slip of the hand from overwriting the data."""
+    """Checked before any work is done."""
 
     def checked(text: str) -> Path:
         path = Path(text).expanduser()

@@ -10,11 +10,13 @@ from typing import Any
 from joblib import cpu_count
 
 from ..inference.limits import SIDES
-from ..messages import Message, renumbered, with_flags
+from ..messages import Message, argument, renumbered, with_flags
 from ..results.summaries import verdict
+from ..studies.families import as_table
 from ..studies.fits import Entry, as_models, fit_each, targets
 from .arguments import PROGRAM
 from .output import print_json, print_table, say
+from .saving import save_table
 from .source import Source, read_source
 from .tables import Table, fits_table, group_name, target_tables
 from .wording import naming_lines
@@ -23,13 +25,16 @@ _DEFAULT_FAMILY = "The family norm is only the default. For positive, skewed val
 
 
 def run(args: Namespace) -> int:
-    if args.report and args.report.exists() and args.report.samefile(Path(args.file).expanduser()):
-        raise ValueError(Message("The report would overwrite the data; give `report` another name."))
+    written = {name: path for name in ("report", "output") if (path := getattr(args, name))}
+    for name, path in written.items():
+        if path.exists() and path.samefile(Path(args.file).expanduser()):
+            template = "The {kind} would overwrite the data; give {name} another name."
+            raise ValueError(Message(template, kind=name, name=argument(name)))
     models = as_models(dict.fromkeys(args.family or ["norm"]), dict(args.fixed))
     wanted, source = targets(args.quantile, args.mean, args.exceedance), read_source(args)
     if not args.json:
         say(*source.account)
-    options = {"cuts": args.cuts, "truncation": args.truncation, "n_jobs": args.jobs or _jobs(source, models, wanted)}
+    options = {"cuts": args.cuts, "truncation": source.window, "n_jobs": args.jobs or _jobs(source, models, wanted)}
     lines = source.groups.index.to_numpy()
     with naming_lines(lines):
         entries = fit_each(
@@ -51,10 +56,15 @@ def run(args: Namespace) -> int:
         from .report import write_report
 
         write_report(args.report, source, entries, fits, answers, args.side)
+    if args.output:
+        table = as_table(entries, wanted, args.side, gof=True)
+        save_table(args.output, table.assign(confidence_level=args.confidence) if wanted else table)
     if args.json:
         print_json({"read": source.facts, "fits": [_record(entry, args) for entry in entries]})
     else:
         _show([fits, *answers.values()], fitted if args.summary else [], args)
+        for path in written.values():
+            print(f"\nWrote {path}.")
     if not fitted:
         sys.stdout.flush()
         print(f"{PROGRAM}: Nothing could be fitted. {entries[-1].reason}", file=sys.stderr)
@@ -104,5 +114,3 @@ def _show(tables: Sequence[Table], in_full: Sequence[Entry], args: Namespace) ->
         print(f"\n{group_name(entry)}".rstrip(), summary.as_text(), sep="\n")
     for table in tables:
         print_table(table)
-    if args.report:
-        print(f"\nWrote {args.report}.")

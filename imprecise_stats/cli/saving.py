@@ -1,8 +1,17 @@
-"""Writing a file so that a failure leaves the old one as it was."""
+"""Writing files: a failure leaves the old one as it was, and users' text stays text."""
 
 import shutil
 import uuid
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+
+def save_table(path: Path, table: pd.DataFrame) -> None:
+    """Write a CSV. Its byte-order mark tells a spreadsheet that it is in UTF-8."""
+    text = table.astype(object).map(_as_text).rename(columns=_as_text).to_csv(index=False, lineterminator="\r\n")
+    save(path, text.encode("utf-8-sig", "backslashreplace"))
 
 
 def save(path: Path, content: bytes) -> None:
@@ -20,3 +29,8 @@ def save(path: Path, content: bytes) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _as_text(cell: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -44,9 +44,10 @@ def as_dilutions(cells: Cells) -> Cells:
 
 def as_brackets(cells: Cells) -> Cells:
     """Brackets that meet. A plain number that no bracket covers may be one of them."""
+    plain = cells.of(Kind.EXACT)
     if cells.of(*_WITH_START).any():
         cells = _with_plain_brackets(cells)
-    return replace(cells, upper=_without_gaps(cells))
+    return replace(cells, upper=_without_gaps(cells, counted=bool((plain & cells.of(*_CLOSED)).any())))
 
 
 def without_convention(cells: Cells) -> Cells:
@@ -125,8 +126,11 @@ def _with_plain_brackets(cells: Cells) -> Cells:
     return cells.marked(_mask(rows[on_top[number]], cells), Kind.ABOVE_BRACKETS)
 
 
-def _without_gaps(cells: Cells) -> Floats:
-    """Upper ends, moved up by one in their last written digit, though never past the start of another bracket."""
+def _without_gaps(cells: Cells, counted: bool) -> Floats:
+    """Upper ends, moved up by one in their last written digit, though never past the start of another bracket.
+
+    `counted` says that some brackets are one unit wide, so that the others too must hold their last unit.
+    """
     rows = np.flatnonzero(cells.of(Kind.RANGE, Kind.AT_MOST) & np.isfinite(cells.upper))
     starts = np.unique(cells.lower[cells.of(*_WITH_START)])
     ends, place = cells.upper[rows], cells.last_place[rows]
@@ -134,7 +138,7 @@ def _without_gaps(cells: Cells) -> Floats:
     with np.errstate(all="ignore"):
         nines = np.rint(ends / 10.0**place) % 10 == 9
     # A bracket's neighbour may not occur in the data, so one gap anywhere, or a last digit of 9, shows the style.
-    gapped = ((ends < following) & (following <= moved)).any() | nines
+    gapped = ((ends < following) & (following <= moved)).any() | nines | (counted and not (ends == following).any())
     upper = cells.upper.copy()
     upper[rows] = np.where(gapped, np.clip(moved, ends, following), ends)
     return upper

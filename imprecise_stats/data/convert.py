@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ..frames import as_pandas
 from ..messages import Message, RowList
 from .base import ImpreciseData
 from .evidential import EvidentialIntervals
-from .frames import as_pandas
 from .fuzzy import FuzzyIntervals
 from .intervals import Intervals
 

@@ -14,10 +14,10 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Mask, as_floats
 from ..errors import check_choice
+from ..frames import as_pandas
 from ..messages import Message, RowList, joined
 from .cells import LONGEST_CELL, Cells, Texts, as_column
 from .conventions import as_brackets, as_dilutions, read_notation, without_convention
-from .frames import as_pandas
 from .grammar import OTHER_MARK, Kind
 
 SCREENFUL = 20

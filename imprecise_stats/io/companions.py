@@ -64,7 +64,7 @@ def _doubts(sheet: Sheet, at: int, cells: Cells, owner: str) -> Mask | None:
     if events and all(means(label, "STATUS_CODE") for label in labels):
         exact = cells.of(Kind.EXACT)
         first = sheet.columns[at][int(exact.argmax())].as_py()
-        return exact & np.asarray(pc.not_equal(sheet.columns[at], first), bool)
+        return np.asarray(exact & np.asarray(pc.not_equal(sheet.columns[at], first)))
     if not _holds_flags(labels, _names(name, "FLAG_NAME"), plain and _names(name, "STATUS_NAME")):
         nondetects = [label for label in labels if read_qualifier(label) in (Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED)]
         if not (nondetects and _mostly_flags(labels) and _are_limits(cells, where(nondetects.__contains__))):

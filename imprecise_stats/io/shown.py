@@ -50,8 +50,10 @@ def show_number(number: float, form: str) -> tuple[str, bool]:
         return plain, True
     if section.after is None:
         return section.before, False
-    # The section for negative numbers writes its own sign, or none.
-    unsigned = at == 1 and sections[0].condition in (None, (">", 0), (">=", 0))
+    # A section that is only for negative numbers writes its own sign, or none.
+    second = at == 1 and (len(sections) > 2 or sections[0].condition in (None, (">", 0), (">=", 0)))
+    test, edge = section.condition or (("<", 0) if second else (">", 0))
+    unsigned = test in ("<", "<=", "=") and edge <= 0
     digits = Decimal(plain.lstrip("-") if unsigned else plain).scaleb(section.power)
     if section.power == 2 and not _says_more(section):
         return f"{Decimal(plain).scaleb(2):f}%", True

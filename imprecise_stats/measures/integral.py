@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Indices, as_floats
+from ..frames import as_pandas
 from .subsets import Labels
 
 # Long enough to hide NumPy's cost per call, and short enough to stay in the processor's cache.
@@ -81,8 +82,8 @@ def finite_integrals(function: Callable[[Floats], Floats], points: Floats, name:
 
 
 def as_points(x: Any, name: str, labels: Labels) -> Floats:
-    """An array with one coordinate for each label along its last axis. pandas' labels are matched by name."""
-    d = len(labels)
+    """An array with one coordinate for each label along its last axis. A frame's columns are matched by name."""
+    x, d = as_pandas(x), len(labels)
     if named_like(x, name, labels):
         x = x[list(labels)]
     # A million points take as long to copy as to integrate.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Indices, Mask, as_floats, frozen
-from ..data.frames import as_pandas
+from ..frames import as_pandas
 from ..messages import Message, RowList
 
 DROP = Message('fill it in, or set `missing` to "drop"')

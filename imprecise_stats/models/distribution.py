@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, as_floats
 from ..data.convert import as_data
-from ..data.frames import aligned_window, index_of
 from ..data.fuzzy import FuzzyIntervals
 from ..errors import NoEstimateError
 from ..estimation.dispatch import solve_with
 from ..estimation.selection import selection
 from ..families.family import Family
 from ..families.law import Params
+from ..frames import aligned_window, index_of
 from ..results.distribution import DistributionResults
 from .options import Truncation, check_method, pose
 

@@ -12,7 +12,7 @@ import pandas as pd
 from formulaic import Formula, SimpleFormula
 from formulaic.transforms import TRANSFORMS
 
-from ..data.frames import aligned, index_of
+from ..frames import aligned, index_of
 from ..messages import Message, RowList
 from .covariates import select
 from .spelling import MARK, Spelling

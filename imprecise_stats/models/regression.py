@@ -12,13 +12,13 @@ import pandas as pd
 from ..arrays import Floats, frozen
 from ..data.convert import as_data, holds_containers
 from ..data.evidential import EvidentialIntervals
-from ..data.frames import aligned, aligned_window, as_pandas, index_of
 from ..data.fuzzy import FuzzyIntervals
 from ..errors import check_choice
 from ..estimation.dispatch import solve_with
 from ..estimation.lines import Lines
 from ..estimation.problem import Problem
 from ..families.family import Family
+from ..frames import aligned, aligned_window, as_pandas, index_of
 from ..results.lines import ConsistentModels, ConstraintFit, LeastSquaresRange
 from ..results.regression import RegressionResults
 from .covariates import Covariates, as_frame

@@ -8,9 +8,9 @@ import pandas as pd
 from ..arrays import Floats, Mask, as_floats
 from ..data.base import ImpreciseData
 from ..data.convert import as_data
-from ..data.frames import aligned
 from ..data.fuzzy import FuzzyIntervals
 from ..data.intervals import Intervals
+from ..frames import aligned
 from ..messages import Message, RowList, argument
 from .covariates import DROP, is_number, select
 

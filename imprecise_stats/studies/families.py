@@ -40,7 +40,8 @@ def compare(
     methods : str or sequence of str, optional
         All three by default, and with `truncation` the censored method alone.
     by : array_like, Series or DataFrame, optional
-        Each row's group, matched by position. Missing labels make a group of their own.
+        Each row's group, matched by position; a frame may be pandas', polars' or Arrow's. Missing labels make a group
+        of their own.
     quantiles, mean, exceedances : optional
         What to estimate with limits: some quantiles, the mean, and the probabilities of exceeding some values.
     gof : bool
@@ -77,6 +78,11 @@ def compare(
     wanted = targets(quantiles, mean, exceedances)
     options: dict[str, Any] = {"fuzzy": fuzzy, "cuts": cuts, "truncation": truncation, "n_jobs": n_jobs}
     entries = fit_each(data, as_models(families, fixed), methods, by, wanted, alpha, side, gof=gof, **options)
+    return as_table(entries, wanted, side, gof)
+
+
+def as_table(entries: Sequence[Entry], wanted: Sequence[Target], side: str, gof: bool) -> pd.DataFrame:
+    """The table of `compare`: a row for each fit."""
     parameters = list(dict.fromkeys(name for entry in entries for name in entry.model.family.free))
     table = pd.DataFrame([_row(entry, parameters, wanted, side, gof) for entry in entries]).astype({"rank": "Int64"})
     groups = pd.DataFrame([entry.group for entry in entries])

@@ -17,6 +17,7 @@ from ..arrays import Indices, as_floats
 from ..data.base import ImpreciseData
 from ..data.convert import as_data
 from ..errors import ConvergenceError, NoEstimateError
+from ..frames import aligned_window, as_pandas, index_of
 from ..inference.goodness import GoodnessOfFit
 from ..inference.limits import Limits, tail_rate
 from ..inference.parallel import run_tasks
@@ -111,7 +112,7 @@ def fit_each(
 ) -> list[Entry]:
     """The work of `compare`: an entry for each method, group and model, in that order. `options` go to `fit`."""
     tail_rate(alpha, side)
-    window = options.pop("truncation", None)
+    window = aligned_window(options.pop("truncation", None), index_of(data))
     if methods is None:
         methods = list(CRITERIA) if window is None else "censored"
     methods = [check_method(one) for one in dict.fromkeys([methods] if isinstance(methods, str) else methods) or [""]]
@@ -134,12 +135,13 @@ def split(by: Any, count: int) -> list[tuple[Group, Indices]]:
     """Each group's labels and rows, in the order of first appearance. A missing label is None."""
     if isinstance(by, str):
         raise TypeError(f"`by` is the text {by!r}; give the labels themselves, one a row, as in by=frame[{by!r}].")
+    by = as_pandas(by)
     labels = by if isinstance(by, pd.DataFrame) else pd.DataFrame() if by is None else pd.Series(by).to_frame()
     if labels.columns.empty:
         return [({}, np.arange(count))]
     if len(labels) != count:
         raise ValueError(f"`by` has {len(labels):,} labels for {count:,} rows; give one for each row.")
-    names = list(labels.columns) if labels is by or getattr(by, "name", None) is not None else ["group"]
+    names = list(labels.columns) if labels is by or getattr(by, "name", None) not in (None, "") else ["group"]
     labels = labels.set_axis(range(len(names)), axis=1).reset_index(drop=True)
     codes = labels.groupby(list(labels.columns), sort=False, dropna=False, observed=True).ngroup().to_numpy()
     rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..frames import as_pandas
+
 CELL = ("law", "mechanism", "size", "estimator", "target")
 
 
@@ -26,6 +28,7 @@ def summarise(runs: pd.DataFrame) -> pd.DataFrame:
         - `tail_mass`: the true probability above the fitted `tail` quantile.
         - `failures`: the share of samples without an estimate.
     """
+    runs = as_pandas(runs)
     if not isinstance(runs, pd.DataFrame) or not {*CELL, "estimate", "failure"} <= set(runs.columns):
         raise TypeError("`runs` must be the table that `simulate` returns, or some of its rows.")
     runs = runs.reset_index(drop=True)

@@ -15,6 +15,7 @@ from ..errors import ConvergenceError, NoEstimateError
 from ..estimation.dispatch import ENUMERATION, SOLVERS, excess, run
 from ..estimation.problem import Estimate, Problem
 from ..estimation.solve import solve
+from ..frames import aligned_window, index_of
 from ..models.options import Truncation, check_method, pose
 from ..models.regression import ImpreciseRegression
 from .fits import as_models
@@ -61,6 +62,7 @@ def compare_solvers(
     >>> table["loc"].round(6).to_dict()
     {'auto': 2.0, 'bisection': 2.0, 'scenarios': 2.0, 'cvxpy': 2.0, 'enumeration': 2.0}
     """
+    truncation = aligned_window(truncation, data._index if isinstance(data, ImpreciseRegression) else index_of(data))
     problem = _pose(data, family, fixed, check_method(method), fuzzy=fuzzy, cuts=cuts, truncation=truncation)
     solvers = {name: solver for name, solver in SOLVERS.items() if solver.applies(problem)}
     if ENUMERATION.applies(problem) and not excess(ENUMERATION, problem):

@@ -133,7 +133,7 @@ def test_labels_cannot_move_the_cursor(run):
         ("fit wells.csv", "with --column, --lower and --upper, --fuzzy"),
         ("fit wells.csv --column site", "line 2: 'North'"),
         (f"{WELLS} --by well", "no column 'well'; the columns are 'site', 'lead'"),
-        (f"{WELLS} --by lead", "give --by a column of labels"),
+        (f"{WELLS} --by lead", "give --by another column"),
         (f"{WELLS} --family lognormal", "lognorm"),
         (f"{WELLS} --fixed df=4", "--fixed names 'df'"),
         (f"{WELLS} --fixed df", "like df=4"),

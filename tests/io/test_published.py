@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from imprecise_stats import Intervals, read_table
+from imprecise_stats.io.delimited import _split_any, _split_regular
 
 INF = np.inf
 FOLDER = Path(__file__).parents[1] / "cases"
@@ -162,7 +163,7 @@ def test_a_portal_export_is_read_by_following_its_refusals(save):
         ("x|TNTC|2", {"flags": {"tntc": ">"}, "detection_limit": 300}, [(300, INF), (2, 2)]),
         (
             "x,q|1,1.0|2,0.0|3,true",
-            X | {"qualifier": "q", "flags": {1: "<", 0: "=", True: "<"} | {"True": ">"}},
+            X | {"qualifier": "q", "flags": {1: "<", 0: "=", "True": ">"}},
             [(-INF, 1), (2, 2), (3, INF)],
         ),
         ("x;dl|n.n.;0,1|<BG;0,3|<LQ;0,2", X | {"detection_limit": "dl"}, [(-INF, 0.1), (-INF, 0.3), (-INF, 0.2)]),
@@ -252,8 +253,6 @@ def test_commas_in_every_name_and_number_do_not_separate(save):
 
 
 def test_the_two_ways_of_splitting_agree():
-    from imprecise_stats.io.delimited import _split_any, _split_regular
-
     rng, compared = np.random.default_rng(0), 0
     pieces = [*'aa11 """\t\'\\,', '""', '"a"', '"a,b"', "é"]
     for _ in range(4000):

@@ -1,6 +1,7 @@
 """Formulas, against designs that are built by hand."""
 
 import pickle
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -213,3 +214,57 @@ def test_labels_stay_text_in_latex(frame):
     text = fit("g", frame.replace({"g": {"a": "$5 & up", "b": r"\input{b_1}"}})).summary().as_latex()
     assert r"'\$5 \& up'" in text
     assert r"\textbackslash{}input\{b\_1\}" in text
+
+
+def test_whole_numbers_are_computed_as_floats_and_labelled_as_they_are(frame):
+    frame = frame.assign(k=5 * 10**9 + 10**8 * frame["count"], code=2**53 + frame["count"] % 2)
+    model = from_formula("interval(k**3, exp10(40 + x)) ~ I(k**3) + C(code) + C(count // 3) + k:count", frame)
+    cubes = frame.k.astype(float) ** 3
+    np.testing.assert_allclose(
+        np.c_[bounds(model.endog).T, model.exog[:, 1]], np.c_[cubes, 10 ** (40 + frame.x), cubes]
+    )
+    assert model.exog_names[2:4] == [f"C(code)[T.{2**53 + 1}]", "C(count // 3)[T.1]"]
+
+
+@pytest.mark.parametrize("term", ["x^2", "z + x ** 2", "(x)^2", "I(x^2)", "g:x^2"])
+def test_a_caret_is_no_square(frame, term):
+    with pytest.raises(ValueError, match=r"write I\(\(?x\)?\*\*2\)"):
+        from_formula(f"y ~ {term}", frame)
+
+
+def test_powers_of_sums_and_of_the_dot_are_interactions(frame):
+    for right in ("(x + z)^2", ".^2", "(.)**2"):
+        assert from_formula(f"y ~ {right}", frame[["y", "x", "z"]]).exog_names == ["Intercept", "x", "z", "x:z"]
+    with pytest.raises(ValueError, match=r"I\(log\(`a b`\)\*\*3\)"):
+        from_formula("y ~ log(`a b`)^3", frame)
+
+
+def test_names_that_python_or_formulaic_would_change(frame):
+    names = {"x": "1", "z": "dose_µg", "count": "dose_µg (max)", "lo": "it's", "g": "a:b"}
+    renamed = frame.replace({"g": {"b": "__b", "a": "A"}}).rename(columns=names)
+    result = from_formula("interval(`it's`, hi) ~ `1` + log(dose_µg) + scale(`dose_µg (max)`) + `a:b`", renamed).fit(
+        method="censored"
+    )
+    assert list(result.params) == pytest.approx(list(fit("x + log(z) + scale(count) + g", frame).params))
+    assert list(result.params.index[1:5]) == ["1", "log(dose_µg)", "scale(`dose_µg (max)`)", "a:b[T.__b]"]
+    assert result.predict(renamed[:3]).tolist() == pytest.approx(result.fittedvalues[:3].tolist())
+
+
+@pytest.mark.parametrize("term", ["x > x.median()", "x == x.max()", "x.rank()", "x.clip(upper=x.mean() + 4 * x.std())"])
+def test_no_statistic_of_a_column_changes_at_prediction(frame, term):
+    with pytest.raises(ValueError, match="depends on the other rows"):
+        fit(f"I({term})", frame).predict({"x": [50.0]})
+
+
+def test_new_labels_take_the_order_of_the_fit(frame):
+    graded = frame.astype({"g": pd.CategoricalDtype(list("cab"), ordered=True)})
+    result = fit("I(g.cat.codes) + I(g > 'a')", graded)
+    assert result.predict({"g": ["b"]})[0] == pytest.approx(result.fittedvalues[1])
+    with pytest.raises(ValueError, match="'g' is 'q' in row 0"):
+        result.predict({"g": ["q"]})
+
+
+def test_decimals_are_numbers_and_labels_that_print_alike_are_refused(frame):
+    assert from_formula("y ~ d", frame.assign(d=frame["count"].map(Decimal))).exog_names == ["Intercept", "d"]
+    with pytest.raises(ValueError, match="'g' has the labels 1, '1'"):
+        from_formula("y ~ g", frame.assign(g=[0, 1, "1"] * 12))

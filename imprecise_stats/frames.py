@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..messages import Message, argument
+from .messages import Message, argument
 
 
 def as_pandas(given: Any) -> Any:
     """A frame or a series of polars, Arrow or the like as pandas', and anything else as it is."""
-    if given is None or isinstance(given, str | list | tuple | Mapping | np.ndarray) or index_of(given) is not None:
+    plain = given is None or np.isscalar(given) or isinstance(given, list | tuple | Mapping | np.ndarray)
+    if plain or index_of(given) is not None:
         return given
     import narwhals.stable.v2 as nw  # Only such frames need it.
 

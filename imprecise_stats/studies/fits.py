@@ -135,6 +135,8 @@ def split(by: Any, count: int) -> list[tuple[Group, Indices]]:
     """Each group's labels and rows, in the order of first appearance. A missing label is None."""
     if isinstance(by, str):
         raise TypeError(f"`by` is the text {by!r}; give the labels themselves, one a row, as in by=frame[{by!r}].")
+    if isinstance(by, ImpreciseData):
+        raise TypeError(f"`by` is {type(by).__name__}; give one label for each row.")
     by = as_pandas(by)
     labels = by if isinstance(by, pd.DataFrame) else pd.DataFrame() if by is None else pd.Series(by).to_frame()
     if labels.columns.empty:

@@ -1,5 +1,7 @@
 """The exceptions. Each carries its cause and its rows as data, so that no caller has to read its text."""
 
+import math
+
 from .messages import Message, argument, message_of
 
 
@@ -35,6 +37,8 @@ class NoEstimateError(_Explained, ValueError):
         The (low, high) that all rows share, where that is the cause.
     reached : dict or None
         Where a search diverged, the parameters at which it was stopped. They are evidence, and no estimate.
+    llf : float
+        The criterion at `reached`.
     unbounded : bool
         Whether the criterion grows without bound beyond `reached`, or only nears a limit.
     """
@@ -46,10 +50,11 @@ class NoEstimateError(_Explained, ValueError):
         cause: str = "",
         common: tuple[float, float] | None = None,
         reached: dict[str, float] | None = None,
+        llf: float = math.nan,
         unbounded: bool = False,
     ) -> None:
         super().__init__(message)
-        self.cause, self.common, self.reached, self.unbounded = cause, common, reached, unbounded
+        self.cause, self.common, self.reached, self.llf, self.unbounded = cause, common, reached, llf, unbounded
 
 
 class ConvergenceError(_Explained, RuntimeError):

@@ -1,24 +1,38 @@
 """The maximum for a tuned family, by Newton's method from starts that a subsample has improved."""
 
 import math
+import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import ConvergenceError, NoEstimateError
 from ..families.law import Params
+from ..families.tuned_law import TunedLaw
 from ..likelihood.objective import Objective
 from ..likelihood.rows import cut_count
+from ..messages import Message
 from ..solvers import newton, simplex
+from ..solvers.constrained import FEW_DIMENSIONS
 from ..solvers.solution import Solution
+from .divergence import NEGLIGIBLE, at_infinite_spread, collapses, follow
+from .existence import has_maximum, is_current_status, reversed_status
 from .problem import Estimate, Problem
-from .runaway import Outcome, best_of, refusal
+from .runaway import Outcome, best_of, beyond_precision, refusal
 from .starts import tuned_starts
 
 #: Each subsample is every 13th row: a prime, so that it seldom falls in step with a pattern in the rows.
 STRIDE = 13
 LARGE = 5000
+#: Where a maximum need not exist, Newton's method is trusted for this many e-folds. Farther along a ridge, rounding in
+#: its derivatives can pass for a maximum.
+_TRUSTED = 4.0
+#: How often a climb may change its direction or its frame.
+_ROUNDS = 8
+#: A flat optimum this many standard deviations long is beyond what floating point can place.
+_ENDLESS = 1e15
 
 
 def climb(problem: Problem, starts: list[Params] | None = None) -> Estimate:
@@ -56,64 +70,133 @@ def _starts(problem: Problem) -> list[Params]:
 
 
 def _from(problem: Problem, start: Params) -> Estimate:
-    objective = problem.objective(start)
-    law = objective.law
-    # The optimistic criterion's curvature jumps, so its last step is not as exact as its length suggests.
-    tolerance = 1e-8 if problem.method == "optimistic" else 3e-5
-    solution, solver = newton.maximise(objective, law.start, tolerance=tolerance), "newton"
-    if solution.status == "stalled":
-        solution = _retry(objective, solution, tolerance)
-    if solution.status == "stalled":
-        solution, solver = simplex.search(objective.value, solution.theta, law.unit), "simplex"
-        if objective.lost(solution.theta + 0.1 * (solution.theta - law.start)):
-            solution = replace(solution, status="lost")
-        elif len(law.start) > 4:
-            solution = replace(solution, status="stalled")  # In many dimensions a simplex at rest proves little.
-    if solution.status == "lost":
-        raise refusal(problem, objective, solution.theta)
-    if solution.status == "stalled":
-        raise ConvergenceError(
-            f"The {problem.method} fit of {problem.family.name} stopped short of a maximum, at "
-            f"{law.params(solution.theta)}. Look for rows far out of line with the others, or hold a parameter with "
-            "`fixed`."
-        )
-    theta, flat = solution.theta, solution.flat
+    objective, solution, solver = _ascend(problem, start)
+    law, theta, flat = objective.law, solution.theta, solution.flat
     if flat is None and problem.factor is None and "loc" in law.links and law.local(theta).standard.cusp:
-        flat = np.diag(law.unit(theta))[:1]  # From its very end, a level stretch looks curved.
+        flat = np.diag(law.unit(theta))[:1]  # From its very end, a flat optimum looks curved.
     for direction in () if flat is None else flat:
         theta = _middle(problem, objective, theta, direction)
     value = solution.value if flat is None else objective.value(theta)
     robust = problem.method == "robust"
     gap = solution.gap if robust and problem.concave else math.nan
-    return Estimate(
-        problem, law.params(theta), value, "interior-point" if robust and solver == "newton" else solver, gap
+    solver = "interior-point" if robust and solver == "newton" else solver
+    return Estimate(problem, _representable(problem, law.params(theta), value), value, solver, gap)
+
+
+def _ascend(problem: Problem, start: Params) -> tuple[Objective, Solution, str]:
+    """A local maximum, with the name of the solver that found it, or a refusal that has been shown to be true."""
+    objective, exists = problem.objective(_representable(problem, start)), has_maximum(problem)
+    theta, verified = objective.law.start, -math.inf
+    for _ in range(_ROUNDS):
+        law = objective.law
+        assert isinstance(law, TunedLaw)
+        if law.lost(theta):
+            raise beyond_precision(problem, law.params(theta), -math.inf)
+        solution, solver = _newton(problem, objective, theta, exists)
+        if solution.status == "maximum" and (solution.flat is None or exists):
+            return objective, solution, solver
+        if problem.concave and law.spread_index is not None and not exists and is_current_status(problem):
+            theta, exists = at_infinite_spread(objective)
+            if not exists:
+                raise reversed_status()
+            continue
+        if not math.isfinite(solution.value) or (exists and solution.status == "stalled"):
+            break
+        if solution.value < verified + NEGLIGIBLE * objective.nobs:
+            # The profile falls on both sides of this point, which is all that derivatives this weak could confirm.
+            return objective, solution if solution.status == "maximum" else Solution(theta, verified), solver
+        if not exists:
+            solution = follow(objective, solution.theta, _heading(law, theta, solution))
+        if solution.status == "maximum":
+            theta, verified = solution.theta, solution.value
+        elif solution.status == "diverged" or (not exists and _unbounded(objective, solution.theta)):
+            raise refusal(problem, objective, solution.theta)
+        elif max(map(abs, law.local(solution.theta, law.whitening).standard.shapes), default=0) > law.shape_limit - 1:
+            raise beyond_precision(problem, law.params(solution.theta), solution.value)
+        else:
+            # The working range of the spread is measured from the start, so a new start extends it.
+            objective = problem.objective(_representable(problem, law.params(solution.theta), solution.value))
+            theta = objective.law.start
+    raise ConvergenceError(
+        Message(
+            "The {method} fit of {family} stopped short of a maximum, at {params}. Look for rows far out of line with "
+            "the others, or hold a parameter with `fixed`.",
+            method=problem.method,
+            family=problem.family.name,
+            params=law.params(solution.theta),
+        )
     )
 
 
-def _retry(objective: Objective, stalled: Solution, tolerance: float) -> Solution:
-    """Once more from a wider law: an outlier in a light tail can overflow the derivatives at the first guess."""
+def _newton(problem: Problem, objective: Objective, theta: Floats, exists: bool) -> tuple[Solution, str]:
     law = objective.law
-    best, value = law.start, objective.value(law.start)
-    for widening in (4.0, 16.0, 256.0, 1e4, 1e6, 1e9):
-        if (wider := objective.value(theta := law.widened(widening))) > value:
-            best, value = theta, wider
-    return stalled if best is law.start else newton.maximise(objective, best, tolerance=tolerance)
+    assert isinstance(law, TunedLaw)
+
+    def too_far(point: Floats) -> bool:
+        return not exists and np.abs(law.departure(theta, point)).max() > _TRUSTED
+
+    # The optimistic criterion's curvature jumps, so its last step is not as exact as its length suggests.
+    maximise = partial(
+        newton.maximise, objective, tolerance=1e-8 if problem.method == "optimistic" else 3e-5, too_far=too_far
+    )
+    solution = maximise(theta)
+    if solution.status == "stalled" and (wider := _widened(objective, solution.value)) is not None:
+        solution = maximise(wider)
+    if solution.status != "stalled" or len(theta) > FEW_DIMENSIONS:
+        return solution, "newton"
+    solution = simplex.search(
+        lambda point: -math.inf if law.lost(point) or too_far(point) else objective.value(point),
+        solution.theta,
+        law.unit,
+    )
+    # A simplex also comes to rest on a ridge, or against the end of its range.
+    return solution if exists else replace(solution, status="stalled"), "simplex"
+
+
+def _heading(law: TunedLaw, origin: Floats, solution: Solution) -> Floats:
+    """The direction, in e-folds, in which a climb from `origin` found no fall."""
+    moved = law.departure(origin, solution.theta) + 1e-12
+    if solution.flat is None:
+        return moved
+    flat = solution.flat[0] / law.unit(solution.theta)
+    return np.asarray(flat if flat @ moved >= 0 else -flat)
+
+
+def _unbounded(objective: Objective, theta: Floats) -> bool:
+    """Whether a criterion that is still rising steadily at the end of the working range goes on doing so."""
+    law = objective.law
+    assert isinstance(law, TunedLaw)
+    if np.abs(law.departure(law.start, theta)[law.locations :]).max(initial=0) < _TRUSTED:
+        return law.locations > 0 and bool(np.abs(theta[: law.locations]).max() > 100)
+    return law.spread_index is not None and collapses(objective, theta)
+
+
+def _representable(problem: Problem, params: Params, value: float = -math.inf) -> dict[str, float]:
+    """The parameters, unless one has overflowed, or a positive one has underflowed."""
+    family, params = problem.family, dict(params)
+    for name in family.free:
+        least = -math.inf if name == "loc" or name in family.predictors else sys.float_info.min
+        if not least < params[name] < math.inf:
+            raise beyond_precision(problem, params, value)
+    return params
+
+
+def _widened(objective: Objective, value: float) -> Floats | None:
+    """A wider start that beats `value`: an outlier in a light tail can overflow the derivatives at the first guess."""
+    wider = max((objective.law.widened(factor) for factor in (4.0, 16.0, 256.0, 1e4, 1e6, 1e9)), key=objective.value)
+    return wider if objective.value(wider) > value else None
 
 
 def _middle(problem: Problem, objective: Objective, theta: Floats, direction: Floats) -> Floats:
-    """The middle of the level stretch through `theta`. If the stretch has no end there is no estimate."""
+    """The middle of the flat optimum through `theta`. If it has no end there is no estimate."""
     value = objective.value(theta)
     floor, ends = value - 2e-14 * (abs(value) + objective.grain), []
     for way in (direction, -direction):
         inside, outside = 0.0, 1e-6
-        while (
-            not (lost := objective.lost(theta + outside * way))
-            and objective.value(theta + outside * way) >= floor
-            and outside < 1e3
-        ):
+        while objective.value(theta + outside * way) >= floor:
             inside, outside = outside, 4 * outside
-        if outside >= 1e3 or (lost and inside):
-            raise refusal(problem, objective, theta + inside * way, None if inside < 1 else theta)
+            if outside > _ENDLESS:
+                raise refusal(problem, objective, theta + inside * way, theta)
         for _ in range(40 if inside else 0):
             trial = (inside + outside) / 2
             inside, outside = (trial, outside) if objective.value(theta + trial * way) >= floor else (inside, trial)

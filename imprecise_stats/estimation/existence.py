@@ -16,7 +16,6 @@ from ..families.law import Params
 from ..families.redundancy import redundant
 from ..families.shapes import trial_shapes
 from ..likelihood.density import height
-from ..likelihood.rows import place_ends
 from ..messages import Message, RowList
 from .design import check_separation
 from .problem import Problem
@@ -55,7 +54,8 @@ def check(problem: Problem) -> dict[int, Indices]:
             check_separation(sample, family, problem.factor, (below, above))
         from .lines import admits_line  # It loads sparse matrices, which no distribution fit needs.
 
-        if problem.method != "robust" and family.spread in family.free and admits_line(problem):
+        can_shrink = problem.method != "robust" or (sample.lower == sample.upper).all()
+        if can_shrink and family.spread in family.free and admits_line(problem):
             raise shared_line(problem)
         return at_edge
     if not family.tuned and (names := redundant(family)):
@@ -66,11 +66,22 @@ def check(problem: Problem) -> dict[int, Indices]:
         )
     if problem.method != "robust" and reached:
         _check_one_sided(problem)
-    if concentrates(family) and (common := shared(problem)):
+    if (common := shared(problem)) and _can_gather(family, common):
         raise collapse(problem, common)
-    if problem.method == "censored" and len(reached) == 2:
-        _check_inspections(problem)
     return at_edge
+
+
+def has_maximum(problem: Problem) -> bool:
+    """Whether a problem that has passed `check` certainly has a maximum.
+
+    A concave criterion has one unless it never falls along some ray, or is highest on the boundary 1/σ = 0. `check`
+    rules out the rays, but for those along which an optimistic fit slides towards rows that reach 0. Only
+    current-status data are possible on the boundary.
+    """
+    family = problem.family
+    if problem.method == "optimistic" and problem.sample.lower.min() <= family.limits[0] > -math.inf:
+        return False
+    return problem.concave and not (family.spread in family.free and is_current_status(problem))
 
 
 def limited_shapes(family: Family, at_edge: dict[int, Indices]) -> dict[str, Indices]:
@@ -126,6 +137,15 @@ def concentrates(family: Family) -> bool:
     """Whether the free parameters can certainly put nearly all the probability next to any value."""
     needed = [*family.locations, family.spread] if family.spread else list(family.tuned.shapes if family.tuned else ())
     return bool(needed) and not any(name in family.fixed for name in [*needed, *family.locations])
+
+
+def _can_gather(family: Family, common: tuple[float, float]) -> bool:
+    """Whether the free parameters can put nearly all the probability next to some value in this range."""
+    tuned = family.tuned
+    if tuned and tuned.location and tuned.location in family.fixed and family.spread in family.free:
+        centre = family.fixed[tuned.location] + (0 if tuned.axis is LINEAR else family.limits[0])
+        return common[0] <= centre <= common[1]
+    return concentrates(family)
 
 
 def _check_edge(problem: Problem, side: int) -> Indices:
@@ -211,27 +231,19 @@ def _check_one_sided(problem: Problem) -> None:
             )
 
 
-def _check_inspections(problem: Problem) -> None:
-    """With one inspection a row, the spread is finite only if the rows below their limits have the higher limits."""
-    sample, family = problem.sample, problem.family
-    below, above = sample.lower <= family.limits[0], sample.upper >= family.limits[1]
-    if not (family.tuned and concentrates(family) and sample.plain and (below | above).all()) or sample.window:
-        return
-    law = frame(family, {**dict.fromkeys(family.free, 1.0), **family.fixed})
-    rows, weight = place_ends(law, (sample.lower, sample.upper)), sample.piece_weights()
-    failed, sound = (
-        np.average(t[kind], weights=weight[kind])
-        for t, kind in [(rows.upper, below & ~above), (rows.lower, above & ~below)]
+def is_current_status(problem: Problem) -> bool:
+    """Whether every row of a censored fit is only known to be below or above a limit."""
+    sample, (low, high) = problem.sample, problem.family.limits
+    return problem.method == "censored" and bool(((sample.lower <= low) | (sample.upper >= high)).all())
+
+
+def reversed_status() -> NoEstimateError:
+    message = Message(
+        "Every row is only known to be below or above a limit, and the share below does not rise with the limit (the "
+        "data are reversed), so the fit only improves as its spread grows without bound. Check which rows are open on "
+        "which side, or hold the spread with `fixed`."
     )
-    if failed <= sound + 1e-14 * abs(sound):
-        raise NoEstimateError(
-            Message(
-                "Every row is only known to be below or above a limit, and the share below does not rise with the "
-                "limit (the data are reversed), so the fit only improves as its spread grows without bound. Check "
-                "which rows are open on which side, or hold the spread with `fixed`."
-            ),
-            cause="divergence",
-        )
+    return NoEstimateError(message, cause="divergence")
 
 
 def _innermost(problem: Problem) -> tuple[Floats, Floats]:

@@ -23,22 +23,26 @@ def best_of(problem: Problem, outcomes: list[Outcome]) -> Estimate:
     if len(found) == len(outcomes):
         return max(found, key=lambda estimate: estimate.value)
     refusals = [outcome for outcome in outcomes if isinstance(outcome, NoEstimateError)]
-    limits = [(problem.evaluate(error.reached), error) for error in refusals if error.reached and not error.unbounded]
+    limits = [(_height(problem, error), error) for error in refusals if error.reached and not error.unbounded]
     value, error = max(limits, key=lambda limit: limit[0], default=(-np.inf, None))
     if found and (best := max(found, key=lambda estimate: estimate.value)).value >= value:
         return best
     raise error or next(outcome for outcome in [*refusals, *outcomes] if isinstance(outcome, Exception))
 
 
+def _height(problem: Problem, error: NoEstimateError) -> float:
+    return problem.evaluate(error.reached or {}) if np.isnan(error.llf) else error.llf
+
+
 def refusal(problem: Problem, objective: Objective, theta: Floats, origin: Floats | None = None) -> NoEstimateError:
     """The error for a criterion that does not fall on the way from `origin` out to `theta`."""
     law, family = objective.law, problem.family
     origin = law.start if origin is None else origin
+    moves = _moves(law, origin, theta)
     if family.predictors and family.spread in family.free and _passes_through(objective, theta):
         return shared_line(problem)
     if not family.predictors and (common := shared(problem)):
         return collapse(problem, common)
-    moves = _moves(law, origin, theta)
     if family.tuned and not family.tuned.standard.regular and moves.get(family.spread or "") == "shrinks":
         message = Message(
             "The {method} fit of {family} collapses onto rows that share a value, at little cost to the others in its "
@@ -58,7 +62,7 @@ def refusal(problem: Problem, objective: Objective, theta: Floats, origin: Float
         name=next(iter(moves)),
         remedy="use the normal family, which is the limit, " * (moves == {"df": "grows"} and family.name == "t"),
     )
-    return NoEstimateError(message, cause="divergence", reached=law.params(theta))
+    return NoEstimateError(message, cause="divergence", reached=law.params(theta), llf=objective.value(theta))
 
 
 def unbounded(problem: Problem, reached: dict[str, float]) -> NoEstimateError:
@@ -69,6 +73,19 @@ def unbounded(problem: Problem, reached: dict[str, float]) -> NoEstimateError:
         family=problem.family.name,
     )
     return NoEstimateError(message, cause="unbounded", reached=reached, unbounded=True)
+
+
+def beyond_precision(problem: Problem, reached: dict[str, float], llf: float) -> NoEstimateError:
+    values = ", ".join(f"{name}={reached[name]:.3g}" for name in problem.family.free)
+    message = Message(
+        "The {method} fit of {family} lies beyond the precision of floating point, near or past {values}. If the "
+        "values are far from 0 for their spread, subtract an offset or fit `norm`; otherwise hold a parameter with "
+        "`fixed`, or choose another family.",
+        method=problem.method,
+        family=problem.family.name,
+        values=values,
+    )
+    return NoEstimateError(message, cause="precision", reached=reached, llf=llf)
 
 
 def _moves(law: Law, origin: Floats, theta: Floats) -> dict[str, str]:

@@ -3,10 +3,18 @@
 import math
 
 import numpy as np
+from numpy.polynomial.polynomial import polyval
 from scipy import special
 
 from ..arrays import Floats
 from .standard import Analytic
+
+#: Above this shape SciPy's incomplete gamma function cuts its series short in the tails.
+_LARGE_SHAPE = 1e5
+_TEMME = (
+    [-1 / 3, 1 / 12, -2 / 135, 1 / 864, 1 / 2835, -139 / 777600, 1 / 25515],
+    [-1 / 540, -1 / 288, 1 / 378, -77 / 77760],
+)
 
 
 class Student(Analytic):
@@ -90,9 +98,13 @@ class LogGamma(Analytic):
         return [kernel + self._constant[1]], [slope], [kernel + self._constant[2]]
 
     def cdf(self, z: Floats) -> Floats:
+        if self.a > _LARGE_SHAPE:
+            return self._tail(z, -1)
         return np.asarray(special.gammainc(self.a, self.a * np.exp(z)))
 
     def sf(self, z: Floats) -> Floats:
+        if self.a > _LARGE_SHAPE:
+            return self._tail(z, 1)
         return np.asarray(special.gammaincc(self.a, self.a * np.exp(z)))
 
     def ppf(self, q: Floats) -> Floats:
@@ -104,11 +116,17 @@ class LogGamma(Analytic):
     def at_mean(self, tilt: float) -> float:
         return 0.0
 
+    def _tail(self, z: Floats, side: int) -> Floats:
+        """Temme's uniform expansion (DLMF 8.12), in z itself: a · exp z would lose the digits that matter."""
+        z = z.clip(-1, 1)
+        eta = np.copysign(np.sqrt(2 * np.abs(np.expm1(z) - z)), z)
+        series = polyval(eta, _TEMME[0]) + polyval(eta, _TEMME[1]) / self.a
+        rest = np.exp(-self.a * eta * eta / 2) / math.sqrt(2 * math.pi * self.a) * series
+        return np.asarray(special.ndtr(-side * eta * math.sqrt(self.a)) + side * rest)
+
 
 class LogitBeta(Analytic):
     """The law of logit y for a beta variable."""
-
-    shape_limit = 23.0
 
     def __init__(self, log_a: float, log_b: float) -> None:
         super().__init__(log_a, log_b)
@@ -116,7 +134,17 @@ class LogitBeta(Analytic):
         self.unimodal = max(self.a, self.b) >= 1
         self.shape_unit = 1 / math.sqrt(1 + min(self.a, self.b))
         self.smooth_over = 1.2 * self.shape_unit
-        self._constant = -special.betaln(self.a, self.b)
+        # The log of the normalising constant and its derivatives by Stirling's formula, so that nothing cancels when
+        # one shape is huge. `_logs` are its leading terms, and `_first` and `_second` the derivatives of the rest.
+        a, b, total = self.a, self.b, self.a + self.b
+        own, whole, shares = (_stirling(a), _stirling(b)), _stirling(total), (a / total, b / total)
+        self._logs, both = (math.log1p(b / a), math.log1p(a / b)), shares[0] * shares[1]
+        rest = math.log(a * shares[1] / (2 * math.pi)) / 2 - own[0][0] - own[1][0] + whole[0]
+        self._constant = a * self._logs[0] + b * self._logs[1] + rest
+        self._first = [(1 - share) / 2 - one[1] + whole[1] * share for share, one in zip(shares, own, strict=True)]
+        crossed = both * (total + 0.5 - whole[1])
+        self._second = [whole[2] * share**2 - one[2] - crossed for share, one in zip(shares, own, strict=True)]
+        self._crossed = crossed + both * whole[2]
 
     @classmethod
     def guesses(cls, mean: float, variance: float) -> list[tuple[float, ...]]:
@@ -133,14 +161,10 @@ class LogitBeta(Analytic):
 
     def shape_slopes(self, z: Floats) -> tuple[list[Floats], list[Floats], list[Floats]]:
         a, b, (log_y, log_rest) = self.a, self.b, _log_shares(z)
-        digamma, trigamma = special.digamma([a, b, a + b]), special.zeta(2, [a, b, a + b])
-        by_a, by_b = a * (log_y - digamma[0] + digamma[2]), b * (log_rest - digamma[1] + digamma[2])
-        second = [
-            by_a - a * a * (trigamma[0] - trigamma[2]),
-            np.full_like(z, a * b * trigamma[2]),
-            by_b - b * b * (trigamma[1] - trigamma[2]),
-        ]
-        return [by_a, by_b], [a * np.exp(log_rest), -b * np.exp(log_y)], second
+        by_a, by_b = a * (log_y + self._logs[0]), b * (log_rest + self._logs[1])
+        first = [by_a + self._first[0], by_b + self._first[1]]
+        second = [by_a + self._second[0], np.full_like(z, self._crossed), by_b + self._second[1]]
+        return first, [a * np.exp(log_rest), -b * np.exp(log_y)], second
 
     def cdf(self, z: Floats) -> Floats:
         return _beta_cdf(self.a, self.b, z)

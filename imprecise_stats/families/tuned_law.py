@@ -28,7 +28,7 @@ class TunedLaw(Law):
     def __init__(self, family: Family, guess: Params, whitening: Floats | None = None) -> None:
         assert family.tuned
         tuned, self.family, self.axis, free = family.tuned, family, family.tuned.axis, family.free
-        self._kind, self._drift = tuned.standard, tuned.drift
+        self._kind, self._drift, self.shape_limit = tuned.standard, tuned.drift, tuned.standard.shape_limit
         self._shapes = [math.log(guess[name]) for name in tuned.shapes]
         self._standard = _analytic(self._kind, *self._shapes)
         power = 1 if family.predictors else tuned.power
@@ -59,6 +59,9 @@ class TunedLaw(Law):
         self._chosen: Indices = np.array(chosen, int)
         self._order: Indices = np.array([slots.index(name) for name in free], int)
         self.start = self._origin[self._chosen]
+        #: How many of the first entries of `theta` belong to the location, and where 1/σ is if it is free.
+        self.locations = sum(at < self._count for at in chosen)
+        self.spread_index = self.locations if family.spread in free else None
         if len(chosen) < len(slots):
             self.basis = np.eye(len(slots))[:, chosen]
             if self._drift and self._varied and tuned.location not in free:
@@ -90,6 +93,14 @@ class TunedLaw(Law):
         unit[self._count + 1 :] = 1
         return unit if self.basis is None else unit[self._chosen]
 
+    def departure(self, origin: Floats, theta: Floats) -> Floats:
+        """How many e-folds each coordinate has moved from `origin`."""
+        moved = theta - origin
+        moved[: self.locations] = np.arcsinh(moved[: self.locations] / (1 + np.abs(origin[: self.locations])))
+        if (at := self.spread_index) is not None:
+            moved[at] = math.log(theta[at] / origin[at])
+        return moved
+
     def widened(self, factor: float) -> Floats:
         full = self._origin.copy()
         if self.family.spread in self.links:
@@ -102,6 +113,6 @@ class TunedLaw(Law):
 
     def lost(self, theta: Floats) -> bool:
         tau, *shapes = self._full(theta)[self._count :].tolist()
-        if not tau > 0 or abs(math.log(tau / self._tau)) > self._kind.spread_limit:
+        if not 0 < tau < math.inf or abs(math.log(tau) - math.log(self._tau)) > self._kind.spread_limit:
             return True
-        return any(abs(shape) > self._kind.shape_limit for shape in shapes)
+        return any(not abs(shape) <= self.shape_limit for shape in shapes)

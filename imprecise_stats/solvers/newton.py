@@ -7,6 +7,7 @@ with all other rows frozen on their present side; each new expansion checks thos
 
 import math
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -48,11 +49,18 @@ class _Step:
 
 
 def maximise(
-    objective: Maximand, theta: Floats, *, tolerance: float = 3e-5, iterations: int = 200, rough: bool = False
+    objective: Maximand,
+    theta: Floats,
+    *,
+    tolerance: float = 3e-5,
+    iterations: int = 200,
+    rough: bool = False,
+    too_far: Callable[[Floats], bool] = lambda theta: False,
 ) -> Solution:
     """Climb from `theta`. The last step is at most `tolerance` units long, so it leaves an error of about its square.
 
-    A rough climb gives only a start for another, and so never stops to place the kinks exactly.
+    A rough climb gives only a start for another, and so never stops to place the kinks exactly. The climb
+    is given up as lost at the first point that is `too_far`, or close to the end of the working range.
     """
     nearby, smoothing, held = objective.nearby, True, _NO_MULTIPLIERS
     here = objective.expand(theta, nearby)
@@ -108,11 +116,12 @@ def maximise(
             continue
         length, there = found
         if iteration > 2 and there.value - here.value > 1.2 * step.gain * length > 0 and size > 0.1:
-            length, there = _extend(objective, theta, move, length, there, nearby)
+            length, there = _extend(objective, theta, move, length, there, nearby, too_far)
         smoothing &= length >= min(1.0, LONGEST_STEP / size) or size * length > 0.1
         theta, here = theta + length * move, there
         recent.append(here.value)
-        if objective.lost(theta + 0.01 * length * move):
+        # The look ahead is in the units of the new point: after a long step, the old ones can reach past 1/σ = 0.
+        if too_far(theta) or objective.lost(theta + 0.01 * step.move / size * objective.unit(theta)):
             return Solution(theta, here.value, "lost")
     return Solution(theta, here.value, "stalled")
 
@@ -132,13 +141,19 @@ def _line_search(
 
 
 def _extend(
-    objective: Maximand, theta: Floats, move: Floats, length: float, there: Expansion, nearby: int
+    objective: Maximand,
+    theta: Floats,
+    move: Floats,
+    length: float,
+    there: Expansion,
+    nearby: int,
+    too_far: Callable[[Floats], bool],
 ) -> tuple[float, Expansion]:
     """Keep doubling a step that gained more than was predicted: in an exponential tail Newton's steps stay short."""
     longest, value = length, there.value
     for _ in range(10):
         trial = theta + 2 * longest * move
-        if objective.lost(trial) or not (farther := objective.value(trial)) > value:
+        if objective.lost(trial) or too_far(trial) or not (farther := objective.value(trial)) > value:
             break
         longest, value = 2 * longest, farther
     return (length, there) if longest == length else (longest, objective.expand(theta + longest * move, nearby))

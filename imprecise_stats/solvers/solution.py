@@ -11,8 +11,9 @@ from ..arrays import Floats
 class Solution:
     theta: Floats
     value: float
-    #: "maximum" is a local one at least. "lost" ran off towards a limit of the parameters; "stalled" stopped short.
-    status: Literal["maximum", "lost", "stalled"] = "maximum"
+    #: "maximum" is a local one at least. "lost" was stopped on its way to a limit of the parameters, and "stalled"
+    #: stopped short; neither proves anything. "diverged" has been shown to rise to a finite limit there.
+    status: Literal["maximum", "lost", "stalled", "diverged"] = "maximum"
     #: How far the optimum can lie above `value`, if the criterion is concave.
     gap: float = math.nan
     #: Directions, a row each, in which the criterion is level at `theta`.

@@ -1,0 +1,141 @@
+"""Whether a criterion has a maximum in the direction in which Newton's method was heading when it gave up.
+
+A solver that fails proves nothing. So the coordinate that ran off is held, the others are maximised, and that profile
+is followed uphill one e-fold at a time, until it falls, levels off, or reaches the end of the working range.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..families.tuned_law import TunedLaw
+from ..likelihood.objective import Objective
+from ..solvers.constrained import Constrained, Linear
+from ..solvers.solution import Solution
+
+#: A change in the criterion below this much for each observation is no change, and is far above its rounding.
+NEGLIGIBLE = 1e-7
+#: A location this many times as far out as any row is in the tail that it will keep all the way to infinity.
+_BEYOND_THE_ROWS = 1e3
+
+
+def follow(objective: Objective, theta: Floats, heading: Floats) -> Solution:
+    """The end of the profile through `theta` along `heading`, which is measured in e-folds of each coordinate.
+
+    The status is "maximum" where the profile falls on both sides, "diverged" where it rises to a finite limit, and
+    "lost" where it is still rising steadily at the end of the working range.
+    """
+    path, tolerance = _Path(objective, theta, heading), NEGLIGIBLE * objective.nobs
+    points = {0: path.at(0, theta)}
+    points[1] = path.at(1, points[0].theta)
+    way = 1 if points[1].value >= points[0].value - 1e-4 * tolerance or path.ended(points[1].theta) else -1
+    at, gains = (1 if way > 0 else 0), [math.inf]
+    while not path.ended(points[at].theta):
+        best = max(points, key=lambda position: points[position].value)
+        if at != best and points[at].value < points[best].value - tolerance:
+            return path.refined(best, points[best])
+        gains.append(points[at].value - points[at - way].value)
+        # A location can cross a level stretch and fall again, so it goes on until it has passed every row.
+        if not path.is_location and max(map(abs, gains[-2:])) < tolerance:
+            return replace(points[at], status="diverged")
+        points[at + way] = path.at(at + way, points[at].theta, points[at - way].theta)
+        at += way
+    dying = abs(gains[-1]) < tolerance or gains[-1] < min(0.6 * gains[-2:][0], 1e3 * tolerance)
+    return replace(points[at - way], status="diverged" if dying else "lost")
+
+
+class _Path:
+    """The maxima with one coordinate held. Position 0 is at `theta`, and positions count e-folds along `heading`."""
+
+    def __init__(self, objective: Objective, theta: Floats, heading: Floats) -> None:
+        assert isinstance(objective.law, TunedLaw)
+        self.objective, self.law, size = objective, objective.law, np.abs(heading)
+        self._locations = np.arange(len(theta)) < self.law.locations
+        # On a curved ridge the location runs off with a spread or a shape, which then describes the ridge better.
+        shared = np.where(self._locations, 0, size)
+        self.is_location = bool(shared.max() < 0.3 * size.max())
+        self._pivot = int((size if self.is_location else shared).argmax())
+        kept = self._locations if self.is_location else np.arange(len(theta)) == self._pivot
+        self._function = Linear(heading * kept / np.linalg.norm(heading * kept))
+        self._origin = self._function.working(theta)
+        self._is_spread = self._pivot == self.law.spread_index
+        if self.is_location:
+            ends = (np.abs([rows.lower, rows.upper]) for _, rows in objective.blocks())
+            self._extent = max(end.max(where=end < np.inf, initial=0) for end in ends)
+
+    def at(self, position: float, last: Floats, before: Floats | None = None) -> Solution:
+        """The maximum at a position, given those at the last position and the one before it."""
+        axis = self._function.axis
+        if self.is_location:
+            target = math.sinh(math.asinh(self._origin) + position)
+        elif self._is_spread:
+            target = self._origin * math.exp(position * axis[self._pivot])
+        else:
+            target = self._origin + position
+        near = last + (target - axis @ last) * axis
+        if self.objective.lost(near):
+            return Solution(near, -math.inf, "lost")
+        # The location may keep its place, or its ratio to the held coordinate, or its product with it.
+        starts = [np.where(self._locations, factor * near, near) for factor in (1, math.e, 1 / math.e)]
+        starts += [] if before is None else [2 * last - before]
+        constrained = Constrained(self.objective, self._function, target, self._pivot, near, axis[self._pivot])
+        return constrained.maximise(starts)
+
+    def ended(self, theta: Floats) -> bool:
+        if self.objective.lost(theta) or not self.is_location:
+            return self.objective.lost(theta)
+        tau = self.law.local(theta, np.zeros((self.law.locations, 1))).tau
+        return bool(abs(self._function.working(theta)) > _BEYOND_THE_ROWS * (1 + tau * self._extent))
+
+    def refined(self, position: int, point: Solution) -> Solution:
+        """The highest point between the two neighbours of the best position."""
+        from scipy.optimize import minimize_scalar
+
+        found = [point]
+
+        def loss(x: float) -> float:
+            found.append(self.at(x, max(found, key=lambda one: one.value).theta))
+            return -max(found[-1].value, point.value - self.objective.nobs)
+
+        minimize_scalar(loss, bounds=(position - 1, position + 1), options={"xatol": 1e-4})
+        return replace(max(found, key=lambda one: one.value), status="maximum")
+
+
+def at_infinite_spread(objective: Objective) -> tuple[Floats, bool]:
+    """For current-status data under a concave criterion: a start, and whether a maximum exists.
+
+    With 1/σ = 0 the model is a binary regression, so the criterion is finite there. A maximum exists if and only if
+    the criterion rises from the best such model as 1/σ grows, and from that model no ascent can return to the boundary.
+    """
+    law = objective.law
+    assert isinstance(law, TunedLaw)
+    assert law.spread_index is not None
+    at, theta = law.spread_index, law.start.copy()
+    theta[at] *= 1e-11
+    axis = Linear(np.eye(len(theta))[at])
+    theta = Constrained(objective, axis, theta[at], at, theta, 1.0).maximise([theta], 1e-9).theta
+    here = objective.expand(theta)
+    step = np.linalg.lstsq(here.curvature, here.gradient)[0]
+    exists = step[at] > 1e-8 * law.start[at]
+    while exists and not objective.value(theta + step) >= here.value and step[at] > theta[at]:
+        step /= 2
+    return theta + step if exists else theta, bool(exists)
+
+
+def collapses(objective: Objective, theta: Floats) -> bool:
+    """Whether the rows that carry the distribution at `theta` share one point, or one line, so that it can shrink on.
+
+    Rows that are merely close together look the same to a solver, until its spread is as small as theirs.
+    """
+    law, designs, gaps = objective.law, [], []
+    assert isinstance(law, TunedLaw)
+    for _, rows in objective.blocks():
+        local = law.local(theta, rows.design)
+        gap = np.clip(0, local.z(rows.lower), local.z(rows.upper))
+        binding = (np.abs(gap) < 100) & ((gap != 0) | (rows.lower == rows.upper))
+        designs.append((np.ones((law.locations, len(gap))) if rows.design is None else rows.design)[:, binding])
+        gaps.append(gap[binding])
+    design, gap = np.hstack(designs).T, np.concatenate(gaps)
+    return bool(np.abs(gap - design @ np.linalg.lstsq(design, gap)[0]).max(initial=0) < 1e-7)

@@ -54,7 +54,7 @@ def check(problem: Problem) -> dict[int, Indices]:
             check_separation(sample, family, problem.factor, (below, above))
         from .lines import admits_line  # It loads sparse matrices, which no distribution fit needs.
 
-        can_shrink = problem.method != "robust" or (sample.lower == sample.upper).all()
+        can_shrink = problem.method != "robust" or sample.exact
         if can_shrink and family.spread in family.free and admits_line(problem):
             raise shared_line(problem)
         return at_edge

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .profile import Profile, Summit, likelihood_root
+from .optimum import Optimum
+from .profile import Profile
 from .quantities import Quantity
 
 
@@ -24,8 +25,8 @@ class LikelihoodPossibility:
     """
 
     @np.errstate(all="ignore")
-    def __init__(self, name: str, summit: Summit, quantity: Quantity) -> None:
-        self._profile, self._quantity = Profile(summit, quantity), quantity
+    def __init__(self, name: str, optimum: Optimum, quantity: Quantity) -> None:
+        self._profile, self._quantity = Profile(optimum, quantity), quantity
         self.name, self.mode = name, quantity.outward(self._profile.centre)
 
     def __repr__(self) -> str:
@@ -42,10 +43,10 @@ class LikelihoodPossibility:
         """The range of values whose possibility is at least `alpha`. At 0.1465 it is the 95% profile interval."""
         if not 0 < alpha <= 1:
             raise ValueError(f"`alpha` is {alpha}; a level is above 0 and at most 1.")
-        level = math.sqrt(-2 * math.log(alpha))
-        low, high = sorted(
-            self._quantity.outward(self._profile.limit(likelihood_root, level, side)) for side in (-1, 1)
-        )
+        # The top cut of a flat optimum is all of it, which ends where the drop first rises above rounding.
+        level = max(math.sqrt(-2 * math.log(alpha)), 1e-5)
+        ends = (self._profile.limit(lambda point: point.root, level, side) for side in (-1, 1))
+        low, high = sorted(map(self._quantity.outward, ends))
         return low, high
 
     def possibility(self, low: float = -math.inf, high: float = math.inf) -> float:

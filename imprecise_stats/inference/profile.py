@@ -1,243 +1,221 @@
-"""The profile of a criterion along any smooth quantity, and the confidence limits that invert a test on it.
-
-To hold the quantity ψ away from its estimate, the criterion is maximised less stiffness · (ψ − anchor)² / 2. Whatever
-ψ comes out, that point is the exact maximum with ψ held there, and the spring's pull is the profile's slope, or its
-subgradient at a kink. So the ordinary solver serves, with no constraints and no change of parameters.
-"""
+"""The profile of a criterion along any smooth quantity, and the search along it for a confidence limit."""
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import ConvergenceError
-from ..estimation.problem import Estimate
-from ..likelihood.objective import Contributions, Expansion, Objective
-from ..solvers import newton, simplex
-from .covariance import Covariance, covariance, sensitivity
+from ..likelihood.objective import Expansion, Kinks
+from ..solvers.constrained import Constrained
+from ..solvers.solution import Solution
+from .covariance import ON_KINK
+from .optimum import Optimum
 from .quantities import Quantity
 
-STIFFNESS = 4.0
-
-
-class Summit:
-    """A criterion at its maximum, with what the tests need to know of it there."""
-
-    def __init__(self, objective: Objective) -> None:
-        self.objective, self.law, self.theta = objective, objective.law, objective.law.start
-
-    @classmethod
-    @np.errstate(all="ignore")
-    def of(cls, estimate: Estimate) -> Self:
-        problem = estimate.problem
-        if problem.sample.inner is None:
-            problem = problem.on(problem.sample.merged())
-        elif problem.sample.rule is None and problem.method == "robust":
-            problem = problem.discretised(estimate.params, 1e-6)  # The closed form gives the value alone.
-        return cls(problem.objective(estimate.params))
-
-    @cached_property
-    def expansion(self) -> Expansion:
-        return self.objective.expand(self.theta, self.objective.nearby)
-
-    @cached_property
-    def terms(self) -> Contributions:
-        return self.objective.contributions(self.theta)
-
-    @cached_property
-    def outer(self) -> Floats:
-        return self.objective.outer(self.theta)
-
-    @cached_property
-    def covariance(self) -> Covariance:
-        return covariance(self.objective, self.theta, lambda: self.outer)
-
-    @cached_property
-    def scatter(self) -> Floats:
-        """A rough covariance that exists at a kink too, and sets the size of the first step."""
-        if self.covariance.reason is None and not self.objective.criterion.linear:
-            return self.covariance.matrix
-        sizes, axes = np.linalg.eigh(self.expansion.curvature)
-        return np.asarray(2 * np.linalg.pinv(self.outer + (axes * np.abs(sizes)) @ axes.T, hermitian=True))
-
-
-class Spring:
-    """The criterion, with a quantity pulled towards an anchor."""
-
-    def __init__(self, objective: Objective, quantity: Quantity, anchor: float, stiffness: float) -> None:
-        self.objective, self.quantity, self.anchor, self.stiffness = objective, quantity, anchor, stiffness
-        self.nobs, self.grain, self.nearby = objective.nobs, objective.grain, objective.nearby
-        self.unit, self.lost = objective.unit, objective.lost
-
-    def value(self, theta: Floats) -> float:
-        if (value := self.objective.value(theta)) > -math.inf:
-            value -= self.stiffness * np.square(self.quantity.working(theta) - self.anchor) / 2
-        return -math.inf if math.isnan(value) else float(value)
-
-    def expand(self, theta: Floats, nearby: int = 0) -> Expansion:
-        here, (value, gradient, hessian) = self.objective.expand(theta, nearby), self.quantity.expand(theta)
-        pull = self.stiffness * (value - self.anchor)
-        curvature = here.curvature + self.stiffness * gradient * gradient[:, None] + pull * hessian
-        return replace(
-            here,
-            value=here.value - pull * (value - self.anchor) / 2,
-            gradient=here.gradient - pull * gradient,
-            curvature=curvature,
-        )
+#: From this many parameters on, a Hessian costs as much as several gradients.
+MANY_PARAMETERS = 20
+#: The relative error allowed in the statistic at a limit, before a last secant step takes off most of it.
+_TOLERANCE = 1e-4
+#: A limit this many standard errors away is as good as infinite.
+_FARTHEST = 1e12
 
 
 @dataclass(frozen=True)
 class Point:
-    """The maximum with the quantity held at `working`."""
+    """The maximum with the quantity held at `working`, `distance` standard errors to one `side` of its estimate."""
 
+    optimum: Optimum
+    quantity: Quantity
     theta: Floats
     working: float
-    #: How far the criterion lies below its summit, and how fast that grows with the quantity.
+    side: int
+    distance: float
+    #: How far the criterion lies below its maximum.
     drop: float
-    slope: float
-    spring: Spring
 
-    @cached_property
+    @property
+    def root(self) -> float:
+        """The root r of the likelihood ratio."""
+        return math.sqrt(2 * max(self.drop, 0))
+
+    @property
     def gradient(self) -> Floats:
         """That of the quantity."""
-        return self.spring.quantity.expand(self.theta)[1]
+        return self._quantity[1]
 
+    @cached_property
+    def kinks(self) -> Kinks | None:
+        return self._criterion.kinks() if self._criterion.kinks else None
 
-Statistic = Callable[[Summit, Point, int], float]
+    @cached_property
+    def slope(self) -> float:
+        """How fast the drop grows with the quantity: the constraint's multiplier, found with those of the kinks."""
+        unit, kinks = self.optimum.law.unit(self.theta), self.kinks
+        normal, rise = self.gradient * unit, self._criterion.gradient * unit
+        if kinks and (on := np.abs(kinks.slack - kinks.slope @ self.optimum.nudge) < ON_KINK).any():
+            pulls = (kinks.slope[on] * unit).T * kinks.weight[on]
+            rise = rise + pulls @ kinks.sign[on]
+            along = pulls - np.outer(normal, normal @ pulls) / (normal @ normal)
+            if np.isfinite(along.sum() + rise.sum()):
+                rise = rise - pulls @ np.linalg.lstsq(along, rise, 1e-7)[0].clip(-1, 1)
+        return float(-(normal @ rise) / (normal @ normal))
 
+    @cached_property
+    def curvature(self) -> Floats:
+        """Minus the Hessian of the Lagrangian, which is the criterion's own along the constraint."""
+        return self._criterion.curvature - self.slope * self._quantity[2]
 
-def likelihood_root(summit: Summit, point: Point, side: int) -> float:
-    """The signed root r of the likelihood ratio, counted positive on this side of the estimate."""
-    return math.copysign(math.sqrt(2 * max(point.drop, 0)), side * point.slope)
+    @cached_property
+    def _criterion(self) -> Expansion:
+        objective = self.optimum.objective
+        return objective.expand(self.theta + self.optimum.nudge, 4 * objective.nearby)
 
-
-def modified_root(summit: Summit, point: Point, side: int) -> float:
-    """r* = r + log(u / r) / r, with Severini's empirical u, which needs only each observation's term and score."""
-    root = likelihood_root(summit, point, side)
-    if abs(root) < 0.05 or summit.expansion.kinks:
-        return root
-    top, held = summit.terms, summit.objective.contributions(point.theta)
-    weighted, gradient = top.score * top.weight, point.gradient
-
-    def bordered(matrix: Floats, column: Floats) -> Floats:
-        """Its determinant, negated, is that of the matrix across the directions in which the quantity stays."""
-        return np.vstack([np.column_stack([matrix, column]), np.append(gradient, 0)])
-
-    sign, log = np.linalg.slogdet(
-        [
-            bordered(weighted @ held.score.T, weighted @ (top.value - held.value)),
-            bordered(point.spring.expand(point.theta).curvature, gradient),
-        ]
-    )
-    signs, logs = np.linalg.slogdet([summit.outer, summit.expansion.curvature])
-    # u has the sign of estimate − ψ, and the determinant the opposite one.
-    if sign[0] * point.slope <= 0 or sign[1] >= 0 or signs.min() <= 0 or len(top.weight) <= len(gradient):
-        return root
-    correction = (log[0] - logs[0] + (logs[1] - log[1]) / 2 - math.log(abs(root))) / root
-    return float(root + correction) if math.isfinite(correction) else root
-
-
-def subgradient(summit: Summit, point: Point, side: int) -> float:
-    """The score statistic, which needs no likelihood and holds at a kink: the profile's slope over its error."""
-    objective = summit.objective
-    here, meat = point.spring.expand(point.theta, 4 * objective.nearby), objective.outer(point.theta)
-    bread = sensitivity(here, here.kinks() if here.kinks else None, meat, objective.nobs)
-    if not np.isfinite(bread + meat).all():
-        return 0.0
-    direction = np.linalg.lstsq(bread, point.gradient)[0]
-    return float(side * point.slope * abs(direction @ point.gradient) / np.sqrt(direction @ meat @ direction + 1e-300))
+    @cached_property
+    def _quantity(self) -> tuple[float, Floats, Floats]:
+        return self.quantity.expand(self.theta)
 
 
 class Profile:
-    """Callers silence NumPy."""
+    """The criterion's maximum at each value of a quantity. Callers silence NumPy's warnings.
 
-    def __init__(self, summit: Summit, quantity: Quantity) -> None:
-        self.summit, self.quantity = summit, quantity
-        self.centre, gradient, _ = quantity.expand(summit.theta)
-        self.error = math.sqrt(max(float(gradient @ summit.scatter @ gradient), 0))
-        #: How the maximum moves at first, as the anchor moves by one error.
-        self._tangent = summit.scatter @ gradient / (self.error * (1 + 1 / STIFFNESS))
+    Attributes
+    ----------
+    centre, error : float
+        The quantity's estimate on its working scale, and its rough standard error.
+    """
 
-    def limit(self, statistic: Statistic, level: float, side: int) -> float:
-        """The working value on this side (±1) at which the statistic reaches `level`; infinite if it never does."""
-        if level <= 0 or self.error == 0:
+    def __init__(self, optimum: Optimum, quantity: Quantity) -> None:
+        self.optimum, self.quantity = optimum, quantity
+        self.centre, gradient, _ = quantity.expand(optimum.theta)
+        self.error = math.sqrt(max(float(gradient @ optimum.scatter @ gradient), 0))
+        self._tangent = optimum.scatter @ gradient / self.error
+        self._pivot = quantity.pivot(gradient)
+        self._estimate = Point(optimum, quantity, optimum.theta, self.centre, 0, 0.0, 0.0)
+        self._slope = float(gradient[self._pivot])
+
+    def limit(self, statistic: Callable[[Point], float], level: float, side: int) -> float:
+        """The working value on this side (±1) at which a statistic that grows outwards reaches `level`.
+
+        It is infinite if the statistic never gets there, and NaN if the solver cannot follow the profile.
+        """
+        if not (self.error > 0 and level > 0):
             return self.centre
-        point, found = self._solve(lambda point: statistic(self.summit, point, side), level, side, 1e-4)
-        # A search that ends against a pole of the quantity, as where a mean ceases to exist, has found no limit.
-        return found if point and np.isfinite(point.gradient).all() else side * math.inf
+        if self.error == math.inf or level == math.inf:
+            return side * math.inf
+        inner, outer, last, previous = self._estimate, math.inf, self._estimate, 0.0
+        distance, neighbour = min(level, 3), None
+        for _ in range(200):
+            point, stalled = self._towards(distance, side, inner, neighbour)
+            if point is inner:
+                return math.nan if stalled else self._edge(inner, side) if outer == math.inf else inner.working
+            value = statistic(point)
+            share = (level - value) / (value - previous) if value != previous else math.inf
+            if abs(level - value) < _TOLERANCE * level and abs(share) < 1:
+                return point.working + share * (point.working - last.working)
+            if value >= level:
+                outer, neighbour = point.distance, point
+            elif outer == math.inf and self._never_excludes(inner, point, level, side):
+                return side * math.inf
+            else:
+                inner, neighbour = point, inner if outer == math.inf else neighbour
+            # A statistic can jump, as at a kink. The limit is then the far side of the jump.
+            if outer - inner.distance < 1e-7 * max(inner.distance, 1):
+                return self.centre + side * outer * self.error
+            distance, last, previous = point.distance + share * (point.distance - last.distance), point, value
+            if outer == math.inf:
+                distance = distance if inner.distance < distance < 4 * inner.distance else 4 * inner.distance
+            elif not (inner.distance < distance < outer and (abs(share) < 0.6 or not inner.distance)):
+                distance = (inner.distance + outer) / 2
+        return math.nan
 
     def drop(self, working: float) -> float:
-        """How far the criterion falls when the quantity is held at this working value."""
-        side, distance = (1 if working > self.centre else -1), abs(working - self.centre) / self.error
-        if distance < 1e-9:
+        """How far the criterion falls when the quantity is held at this working value; NaN if that is not found."""
+        side, distance = (1 if working > self.centre else -1), abs(working - self.centre) / np.float64(self.error)
+        if working == self.centre or distance < 1e-9:
             return 0.0
-        point = None
-        if math.isfinite(distance):
-            point, _ = self._solve(
-                lambda point: side * (point.working - self.centre) / self.error, distance, side, 1e-6
-            )
-        return max(point.drop + point.slope * (working - point.working), 0.0) if point else math.inf
+        if not math.isfinite(distance):
+            return math.inf
+        inner, neighbour = self._estimate, None
+        while inner.distance < distance:
+            point, stalled = self._towards(min(distance, max(4 * inner.distance, 4)), side, inner, neighbour)
+            if point is inner:
+                return math.nan if stalled else math.inf
+            inner, neighbour = point, inner
+        return max(inner.drop, 0.0)
 
-    def _solve(
-        self, measure: Callable[[Point], float], level: float, side: int, tolerance: float
-    ) -> tuple[Point | None, float]:
-        """Move the anchor out until `measure` is `level`, by secants, within a bracket once there is one."""
-        inner, outer = 0.0, math.inf
-        reach, theta = min(level, 3) * (1 + 1 / STIFFNESS), self.summit.theta
-        last, heading = (0.0, 0.0, self.centre), side * self._tangent
-        for _ in range(80):
-            point = self._point(self.centre + side * reach * self.error, theta, heading * (reach - last[0]))
-            if point is None:
-                # The solver could not follow so long a stride, so take a shorter one.
-                if reach - last[0] < 1e-3 * reach:
-                    break
-                reach = (last[0] + reach) / 2 if reach > last[0] else (inner + reach) / 2
-                continue
-            measured, heading, theta = measure(point), (point.theta - theta) / (reach - last[0]), point.theta
-            share = (level - measured) / (measured - last[1]) if measured != last[1] else math.inf
-            if abs(level - measured) < tolerance * max(level, 1) and abs(share) < 1:
-                return point, point.working + share * (point.working - last[2])
-            inner, outer = (reach, outer) if measured < level else (inner, reach)
-            if outer - inner < 1e-6 * outer:
-                return point, point.working
-            # With few rows a score statistic levels off, however far the criterion falls; and a heavy-tailed law can
-            # rise above its summit by collapsing onto a few rows. Either way nothing further out is excluded.
-            if inner > 1e7 or point.drop < -0.5 or (measured < level and point.drop > 1e5 * max(level, 1) ** 2):
-                return None, math.nan
-            guess, last = reach + share * (reach - last[0]), (reach, measured, point.working)
-            if outer == math.inf:
-                reach = guess if reach < guess < 4 * reach else 4 * reach
-            else:
-                reach = guess if inner < guess < outer and (abs(share) < 0.6 or not inner) else (inner + outer) / 2
-        if outer == math.inf:
-            return None, math.nan
-        raise ConvergenceError("The search for a confidence limit did not settle; use limits='wald' or the bootstrap.")
+    def _never_excludes(self, before: Point, point: Point, level: float, side: int) -> bool:
+        """Whether nothing beyond a point that the statistic accepts can be rejected."""
+        rise = point.drop - before.drop
+        levelled = point.distance > max(30, 3 * before.distance) and rise < 1e-4 * point.drop > 1e-10
+        # A heavy-tailed distribution can rise above its maximum by collapsing onto a few rows. With few rows, a score
+        # statistic is bounded however far the criterion falls.
+        unbounded = point.drop < -0.5 or point.drop > 1e5 * max(level, 1) ** 2
+        saturated = self.quantity.outward(point.working) == self.quantity.outward(side * math.inf)
+        return levelled or unbounded or saturated or point.distance > _FARTHEST
 
-    def _at_wall(self, theta: Floats, anchor: float) -> bool:
-        """Whether it is the quantity itself that can go no further."""
-        (working, gradient, _), unit = self.quantity.expand(theta), self.summit.law.unit(theta)
-        pull = np.sign(anchor - working) * gradient * unit
-        return self.summit.law.lost(theta + 0.1 * unit * pull / np.abs(pull).max())
+    def _edge(self, point: Point, side: int) -> float:
+        """The limit, where no parameters give a value beyond this point."""
+        law, unit = self.optimum.law, self.optimum.law.unit(point.theta)
+        pull = side * point.gradient * unit
+        # At a pole, as where a mean ceases to exist, and at the end of the working range, the quantity would go on.
+        if not np.isfinite(pull).all():
+            return side * math.inf
+        moving = np.abs(pull).max() > 1e-6 * self.error
+        beyond = law.lost(point.theta + 0.1 * unit * pull / np.abs(pull).max())
+        return side * math.inf if moving and beyond else point.working
 
-    def _point(self, anchor: float, theta: Floats, move: Floats) -> Point | None:
-        """The maximum for this anchor, from the last one, `theta`, and a guess at the `move` from there."""
-        spring = Spring(self.summit.objective, self.quantity, anchor, STIFFNESS / self.error**2)
-        short = (np.abs(move) < 0.5 * spring.unit(theta)).all()
-        if short and spring.objective.law.family.tuned:  # A generic family's support may end on the way.
-            theta = theta + move
-        found = newton.maximise(spring, theta, tolerance=3e-4, iterations=60)
-        top = self.summit.expansion.value
-        if found.status == "stalled" and len(theta) <= 4 and found.value <= top:
-            found = simplex.search(spring.value, found.theta, spring.unit, size=0.05, runs=4)
-        if (found.status == "stalled" and found.value <= top) or not math.isfinite(found.value):
+    def _towards(self, distance: float, side: int, base: Point, neighbour: Point | None) -> tuple[Point, bool]:
+        """The point at this distance, or as far towards it as the solver can stride from `base`.
+
+        That is `base` itself where it can go no further. The flag says whether it was the solver that failed.
+        """
+        if neighbour is None:
+            heading = side * self._tangent
+        else:
+            heading = (neighbour.theta - base.theta) / (neighbour.distance - base.distance)
+        stride, stalled = distance - base.distance, False
+        while True:
+            working = self.centre + side * distance * self.error
+            found = self._maximum(working, base, heading * stride)
+            drop = self.optimum.expansion.value - found.value
+            # A nuisance parameter that has run off has all but reached the supremum, which serves as well as a maximum.
+            if math.isfinite(drop) and (found.status != "stalled" or drop < 0):
+                return Point(self.optimum, self.quantity, found.theta, working, side, distance, drop), False
+            stride, stalled = stride / 3, math.isfinite(drop)
+            if stride < 1e-7 * max(base.distance, 1e-2):
+                return base, stalled
+            distance = base.distance + stride
+
+    def _maximum(self, working: float, base: Point, move: Floats) -> Solution:
+        objective = self.optimum.objective
+        relative = np.abs(move / objective.unit(base.theta))
+        if relative.max() < 0.5 and objective.law.family.tuned:  # A generic family's support may end on the way.
+            starts = [base.theta + move]
+        else:
+            starts = [base.theta + move * np.fmin(1, 0.75 / relative), base.theta]
+        slope = self._slope if base is self._estimate else float(base.gradient[self._pivot])
+        near = starts[0] if len(starts) == 1 else base.theta
+        constrained = Constrained(objective, self.quantity, working, self._pivot, near, slope)
+        many = len(move) >= MANY_PARAMETERS and self.optimum.concave and not self.optimum.expansion.kinks
+        return (many and self._by_chords(constrained, starts[0])) or constrained.maximise(starts, 3e-4)
+
+    def _by_chords(self, constrained: Constrained, theta: Floats) -> Solution | None:
+        """Newton's steps with the Hessian of the estimate, which holding one of many parameters hardly changes."""
+        optimum, others = self.optimum, np.arange(len(theta)) != self._pivot
+        theta, floor = constrained.whole(theta[others]), -math.inf
+        if optimum.covariance.reason or optimum.objective.criterion.linear or optimum.law.lost(theta):
             return None
-        # A nuisance parameter that has run off has all but reached the supremum, which serves as well as a maximum.
-        if found.status == "lost" and found.value <= top and self._at_wall(found.theta, anchor):
-            return None
-        working = self.quantity.working(found.theta)
-        slope = spring.stiffness * (anchor - working)
-        return Point(found.theta, working, top - found.value - slope * (anchor - working) / 2, slope, spring)
+        normal = self.quantity.expand(theta)[1]
+        across = optimum.scatter @ normal
+        for _ in range(12):
+            value, gradient = optimum.objective.first_order(theta)
+            step = optimum.scatter @ gradient - across * (across @ gradient) / (across @ normal)
+            if not value > floor:
+                break
+            if (gain := float(step @ gradient) / 2) < 1e-5:
+                return Solution(constrained.whole((theta + step)[others]), value + gain)
+            theta, floor = constrained.whole((theta + step)[others]), value
+        return None

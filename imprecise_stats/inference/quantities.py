@@ -12,6 +12,7 @@ from ..arrays import Floats
 from ..families.axes import LINEAR, LOG, LOGIT
 from ..families.law import Law, Local
 from ..families.links import HalfLine, Segment
+from ..families.tuned_law import TunedLaw
 from ..likelihood.jets import STEP, differences, layout
 from ..likelihood.rows import place_ends, to_y
 
@@ -35,12 +36,24 @@ class Quantity:
         jet = differences(lambda step: self.working(theta + step @ axes), steps)
         return float(jet[0]), jet[shape.first] @ axes, axes.T @ jet[shape.square] @ axes
 
+    def pivot(self, gradient: Floats) -> int:
+        """The coordinate to solve for when the quantity is held: if it can be, one that moves the distribution.
+
+        A quantile, a mean or a probability rises steadily with a location, or with the scale of a positive family.
+        """
+        law, effects = self.law, np.abs(gradient * self.law.unit(self.law.start))
+        if isinstance(law, TunedLaw):
+            moves = np.arange(len(effects)) < law.locations
+        else:
+            moves = np.array([name == ("loc" if "loc" in law.links else "scale") for name in law.links])
+        return int((effects * moves if (effects * moves).max() > 1e-8 * effects.max() else effects).argmax())
+
 
 def parameter(law: Law, name: str) -> Quantity:
     at, link = list(law.links).index(name), law.links[name]
     if isinstance(link, HalfLine | Segment):
         low, high = link.range
-        return Quantity(law, lambda theta: link.value(theta[at]), lambda x: min(max(x, low), high), float)
+        return Quantity(law, lambda theta: link.value(theta[at]), lambda x: float(np.clip(x, low, high)), float)
     column = np.array([name == other for other in law.family.predictors], float)
     return Quantity(
         law, lambda theta: float(law.coordinates(theta)[at]), link.value, link.coordinate, _directions(law, column)

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..families.law import Law
 from .criteria import Criterion
-from .jets import scores, total
+from .jets import layout_of, scores, total
 from .rows import Rows, blocks_of, cut_count, place
 from .sample import Sample
 
@@ -102,6 +102,18 @@ class Objective:
             gradient, hessian = gradient @ basis, basis.T @ hessian @ basis
         kinks = (lambda: self._kinks(theta, *nearest.result())) if nearest.count else None
         return Expansion(-math.inf if math.isnan(value) else value, gradient, -hessian, kinks)
+
+    def first_order(self, theta: Floats) -> tuple[float, Floats]:
+        """The value and the gradient, which with many columns cost far less than the Hessian."""
+        if self.lost(theta):
+            return -math.inf, theta * math.nan
+        value, gradient = 0.0, np.zeros(1)
+        for _, rows in self.blocks():
+            jet, weight, design, _ = self._evaluate(theta, rows, 2)
+            first = jet[layout_of(jet).first] * weight
+            moved = first[:1].sum(axis=1) if design is None else design @ first[0]
+            value, gradient = value + float(jet[0] @ weight), gradient + np.concatenate([moved, first[1:].sum(axis=1)])
+        return value, np.asarray(gradient if self.law.basis is None else gradient @ self.law.basis)
 
     def contributions(self, theta: Floats) -> Contributions:
         return Contributions(*(np.concatenate(part, axis=-1) for part in zip(*self._observed(theta), strict=True)))

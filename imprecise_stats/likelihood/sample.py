@@ -86,6 +86,11 @@ class Sample:
         return weight is not None and bool((np.abs(weight - np.rint(weight)) > 1e-12 * weight).any())
 
     @cached_property
+    def exact(self) -> bool:
+        """Whether every observation is one exact value, so that all the criteria are the ordinary likelihood."""
+        return bool((self.hull[0] == self.hull[1]).all())
+
+    @cached_property
     def starts(self) -> Indices:
         """Where each observation's pieces begin, and where the last end."""
         edges = np.arange(len(self) + 1)

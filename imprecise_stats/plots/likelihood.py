@@ -15,7 +15,6 @@ from ..estimation.solve import solve
 from ..families.family import Family
 from ..families.law import Params
 from ..inference.possibility import LikelihoodPossibility
-from ..inference.profile import Summit
 from ..inference.quantities import parameter
 from ..likelihood.criteria import CRITERIA
 from .canvas import COLOURS, INK, SHADE, axes, finish, spaced, tidy_ticks
@@ -138,9 +137,9 @@ def _grid(name: str, estimates: list[Estimate], problems: list[Problem]) -> Any:
     ends = list(values)
     for found in filter(None, map(_solved, problems)):
         if name in found.problem.family.free and not found.problem.mean_likelihood:
-            summit = Summit.of(found)
+            optimum = Optimum.of(found)
             with suppress(ConvergenceError):
-                ends += filter(math.isfinite, _reach(LikelihoodPossibility(name, summit, parameter(summit.law, name))))
+                ends += filter(math.isfinite, _reach(LikelihoodPossibility(name, optimum, parameter(optimum.law, name))))
     low, high = (min(ends), max(ends)) if len(ends) > len(values) else sorted(values[0] * np.array([0.5, 1.5]))
     # Some way past the outer estimates, but never across 0, which is the limit of most parameters.
     margin = 0.25 * (max(values) - min(values))

@@ -9,8 +9,9 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..arrays import Floats
+from ..arrays import Floats, as_floats
 from ..data.base import ImpreciseData
 from ..estimation.problem import Estimate, Problem
 from ..estimation.selection import selection
@@ -18,14 +19,21 @@ from ..estimation.solve import maximum
 from ..families.law import Law
 from ..inference import quantities
 from ..inference.bootstrap import Bootstrap, bootstrap
-from ..inference.limits import Limits, confidence_limits
-from ..inference.profile import Summit
+from ..inference.covariance import FRACTIONAL
+from ..inference.limits import Limits, check_kind, confidence_limits, tail_rate
+from ..inference.optimum import Optimum
+from ..inference.withheld import too_few_observations
 from ..likelihood.criteria import CRITERIA
 from .possibility import Possibility
 from .summaries import summarise
 
 if TYPE_CHECKING:
     import pandas as pd
+
+#: A quantity, given the working coordinates of a fit.
+Target = Callable[[Law], quantities.Quantity]
+#: These hold closures and copies of the data, and are built again on demand.
+_UNPICKLED = ("_optimum", "_default_optimum", "_student")
 
 
 class Results:
@@ -65,19 +73,17 @@ class Results:
     @np.errstate(all="ignore")
     def bse_reason(self) -> str | None:
         """Why standard errors are missing, if any are."""
-        if self.problem.mean_likelihood:
-            return "The mean likelihood is not a sum over the observations, so it has no standard errors."
-        if not self.estimate.problem.family.free:
-            return "Every parameter is at its limit, so there are no standard errors."
+        if self._no_inference:
+            return self._no_inference
         held = ", ".join(name for name in self.family.free if name not in self.estimate.problem.family.free)
-        return self._summit.covariance.reason or (
+        return self._optimum.covariance.reason or (
             f"{held} is at its limit, so it has no standard error." if held else None
         )
 
     @property
     def caveats(self) -> list[str]:
         """What a reader of the limits has to know of these data."""
-        return []
+        return list(filter(None, [not self._no_inference and too_few_observations(self.problem)]))
 
     def cov_params(self) -> pd.DataFrame:
         """The inverse observed information of a censored fit; for the others, a sandwich that allows for the kinks."""
@@ -93,13 +99,20 @@ class Results:
         alpha : float
             Each limit fails with probability `alpha` / 2.
         limits : {"auto", "modified", "profile", "score", "wald"}
-            The default is the modified likelihood root for censored fits, and the score (subgradient) test for robust
-            and optimistic ones. Those two sets of limits describe the estimator's own target, and not the true law.
+            The default inverts the modified likelihood root of a censored fit, or in a regression allows for the
+            estimated sigma as Student's limits do. For robust and optimistic fits it inverts the root of the
+            criterion's drop, rescaled by the sandwich; those limits describe the estimator's own target, and not the
+            true distribution.
+
+        Returns
+        -------
+        DataFrame
+            A limit that cannot be given is NaN, and `summary()` says why.
         """
         import pandas as pd
 
         return pd.DataFrame(
-            [self._parameter_limits(name, alpha, limits) for name in self.family.free], self.params.index
+            [self._parameter_limits(name, alpha, limits)[1:] for name in self.family.free], self.params.index
         )
 
     @cached_property
@@ -156,7 +169,7 @@ class Results:
         return str(self.summary().as_html())
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in self.__dict__.items() if name != "_summit"}
+        return {name: value for name, value in self.__dict__.items() if name not in _UNPICKLED}
 
     def _table(self, alpha: float) -> pd.DataFrame:
         limits = self.conf_int(alpha).set_axis([f"[{alpha / 2:g}", f"{1 - alpha / 2:g}]"], axis=1)
@@ -168,54 +181,87 @@ class Results:
         return pd.Series(np.array(values, float), _index(self.family.free).view(), copy=False)
 
     @cached_property
-    def _summit(self) -> Summit:
-        return Summit.of(self.estimate)
+    def _optimum(self) -> Optimum:
+        return Optimum.of(self.estimate)
+
+    @cached_property
+    def _default_optimum(self) -> Optimum:
+        """Where default limits come from. With every row exact, each criterion is the ordinary likelihood."""
+        if not (self.problem.criterion.linear and self.problem.sample.exact):
+            return self._optimum
+        return Optimum.of(replace(self.estimate, problem=replace(self.problem, criterion=CRITERIA["censored"])))
 
     @cached_property
     @np.errstate(all="ignore")
     def _covariance(self) -> Floats:
         free = self.family.free
         matrix = np.full((len(free), len(free)), np.nan)
-        if self._has_limits:
-            law = self._summit.law
+        if not self._no_inference:
+            law = self._optimum.law
             slopes = [link.slope(x) for link, x in zip(law.links.values(), law.coordinates(law.start), strict=True)]
             jacobian, at = law.jacobian(law.start) * np.array(slopes)[:, None], [free.index(name) for name in law.links]
-            matrix[np.ix_(at, at)] = jacobian @ self._summit.covariance.matrix @ jacobian.T
+            matrix[np.ix_(at, at)] = jacobian @ self._optimum.covariance.matrix @ jacobian.T
         return matrix
 
     @property
-    def _has_limits(self) -> bool:
-        return not self.problem.mean_likelihood and bool(self.estimate.problem.family.free)
+    def _no_inference(self) -> str:
+        """Why there are neither standard errors nor limits of any kind, if so."""
+        if self.problem.sample.fractional:
+            return FRACTIONAL
+        if self.problem.mean_likelihood:
+            return "The mean likelihood is not a sum over the observations, so it has no standard errors or limits."
+        if not self.estimate.problem.family.free:
+            return "Every parameter is at its limit, so there are no standard errors."
+        return ""
 
     @np.errstate(all="ignore")
-    def _limits(
-        self, quantity: Callable[[Law], quantities.Quantity], alpha: float, kind: str, side: str = "both"
-    ) -> Limits:
-        """The estimate and limits of any quantity."""
-        if self._has_limits:
-            return confidence_limits(self._summit, quantity(self._summit.law), alpha, kind, side)
-        law = self.problem.law(self.estimate.params)
-        return Limits(quantity(law).outward(quantity(law).working(law.start)), math.nan, math.nan)
+    def _limits(self, target: Target, alpha: float, kind: str, side: str = "both", withheld: str = "") -> Limits:
+        """The estimate and limits of any quantity. `withheld` is a reason to give no default limits."""
+        if reason := self._reason(alpha, kind, side, withheld):
+            law = self.problem.law(self.estimate.params)
+            return Limits(target(law).outward(target(law).working(law.start)), math.nan, math.nan, reason)
+        if kind == "auto":
+            return self._default_limits(target(self._default_optimum.law), alpha, side)
+        return confidence_limits(self._optimum, target(self._optimum.law), alpha, kind, side)
+
+    def _default_limits(self, quantity: quantities.Quantity, alpha: float, side: str) -> Limits:
+        return confidence_limits(self._default_optimum, quantity, alpha, "auto", side)
+
+    def _reason(self, alpha: float, kind: str, side: str = "both", withheld: str = "") -> str:
+        """Why there are no limits of this kind, if so. It checks the arguments first."""
+        tail_rate(alpha, side)
+        check_kind(kind, self.problem.criterion)
+        return self._no_inference or ((withheld or too_few_observations(self.problem)) if kind == "auto" else "")
+
+    def _each(self, given: ArrayLike, name: str, limits: Callable[[float], Limits]) -> Limits:
+        """The limits at one number, or arrays of them at several."""
+        found = [limits(x) for x in as_floats(given, name).tolist()]
+        if not np.ndim(given):
+            return found[0]
+        value, lower, upper = np.reshape(found, (-1, 3)).T
+        return Limits(value, lower, upper, next((one.reason for one in found if one.reason), ""))
 
     @np.errstate(all="ignore")
-    def _parameter_limits(self, name: str, alpha: float, kind: str) -> tuple[float, float]:
-        estimate = self.estimate
+    def _parameter_limits(self, name: str, alpha: float, kind: str) -> Limits:
+        estimate, value = self.estimate, self.estimate.params[name]
         if name in estimate.problem.family.free or not estimate.limited:
-            _, lower, upper = self._limits(lambda law: quantities.parameter(law, name), alpha, kind)
+            found = self._limits(lambda law: quantities.parameter(law, name), alpha, kind)
+        elif self.problem.sample.fractional or (kind == "auto" and too_few_observations(self.problem)):
+            return Limits(value, math.nan, math.nan, self._reason(alpha, kind))
         else:
             # A shape that rests on its limit is tested on the criterion as it goes on beyond the limit.
-            summit = Summit.of(maximum(replace(estimate.problem, family=self.family)))
-            _, lower, upper = confidence_limits(summit, quantities.parameter(summit.law, name), alpha, kind)
-        if name in estimate.limited:
-            keep = max if self.family.predictors else min
-            lower, upper = keep(lower, 1.0), keep(upper, 1.0)
-        return lower, upper
+            optimum = Optimum.of(maximum(replace(estimate.problem, family=self.family)))
+            found = confidence_limits(optimum, quantities.parameter(optimum.law, name), alpha, kind)
+        if name not in estimate.limited:
+            return found
+        keep = np.maximum if self.family.predictors else np.minimum
+        return Limits(value, float(keep(found.lower, 1.0)), float(keep(found.upper, 1.0)), found.reason)
 
     @np.errstate(all="ignore")
-    def _possibility(self, name: str, quantity: Callable[[Law], quantities.Quantity]) -> Possibility:
-        if not self._has_limits:
-            raise ValueError(f"This fit has no profile likelihood. {self.bse_reason}")
-        return Possibility(name, self._summit, quantity(self._summit.law))
+    def _possibility(self, name: str, target: Target) -> Possibility:
+        if self._no_inference:
+            raise ValueError(f"This fit has no profile likelihood. {self._no_inference}")
+        return Possibility(name, self._optimum, target(self._optimum.law))
 
 
 @lru_cache(64)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
+
+from numpy.typing import ArrayLike
 
 from ..errors import check_choice
 from ..inference import quantities
 from ..inference.goodness import GoodnessOfFit, goodness_of_fit
 from ..inference.limits import Limits
+from ..inference.withheld import few_detects_caveat, too_few_detects
 from .base import Results
 from .possibility import Possibility
 
@@ -31,17 +34,54 @@ class DistributionResults(Results):
         """The frozen SciPy distribution, with every parameter in `dist.kwds`."""
         return self.family.freeze(self.estimate.params)
 
-    def quantile(self, q: float, alpha: float = 0.05, *, side: str = "both", limits: str = "auto") -> Limits:
-        """The `q` quantile with limits, as in `conf_int`. `side="upper"` or `"lower"` gives one, at level `alpha`."""
-        return self._limits(lambda law: quantities.quantile(law, q), alpha, limits, side)
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader of the limits has to know of these data."""
+        return [*super().caveats, *filter(None, [few_detects_caveat(self.problem)])]
+
+    def quantile(self, q: ArrayLike, alpha: float = 0.05, *, side: str = "both", limits: str = "auto") -> Limits:
+        """A quantile, with confidence limits.
+
+        Parameters
+        ----------
+        q : float or array_like
+            The probability below it. Given several, the result holds arrays.
+        alpha : float
+            The error rate, which two limits share.
+        side : {"both", "upper", "lower"}
+            Two-sided limits, or one limit that takes the whole of `alpha`.
+        limits : str
+            The test to invert, as in `conf_int`.
+        """
+        withheld = too_few_detects(self.problem, False)
+        return self._each(
+            q, "q", lambda at: self._limits(partial(quantities.quantile, q=at), alpha, limits, side, withheld)
+        )
 
     def mean(self, alpha: float = 0.05, *, side: str = "both", limits: str = "auto") -> Limits:
-        """The mean with limits, as in `quantile`."""
-        return self._limits(quantities.mean, alpha, limits, side)
+        """The mean, with confidence limits.
 
-    def exceedance(self, x: float, alpha: float = 0.05, *, side: str = "both", limits: str = "auto") -> Limits:
-        """The probability of a value above `x`, with limits, as in `quantile`."""
-        return self._limits(lambda law: quantities.exceedance(law, x), alpha, limits, side)
+        Parameters
+        ----------
+        alpha, side, limits
+            As in `quantile`.
+        """
+        return self._limits(quantities.mean, alpha, limits, side, too_few_detects(self.problem, True))
+
+    def exceedance(self, x: ArrayLike, alpha: float = 0.05, *, side: str = "both", limits: str = "auto") -> Limits:
+        """The probability of a value above `x`, with confidence limits.
+
+        Parameters
+        ----------
+        x : float or array_like
+            Given several, the result holds arrays: a survival curve with pointwise limits.
+        alpha, side, limits
+            As in `quantile`.
+        """
+        withheld = too_few_detects(self.problem, False)
+        return self._each(
+            x, "x", lambda at: self._limits(partial(quantities.exceedance, x=at), alpha, limits, side, withheld)
+        )
 
     def possibility(self, name: str | None = None, *, quantile: float | None = None) -> Possibility:
         """The relative profile likelihood of a parameter, or of a quantile, as a possibility distribution."""

@@ -1,5 +1,6 @@
 """A regression's predictions, with limits by the delta method."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -11,8 +12,10 @@ from scipy import special
 
 from ..arrays import Floats
 from ..families.law import Law
+from ..families.standard import Standard
 from ..inference import quantities
 from ..likelihood.rows import to_y
+from ..solvers.roots import find_root
 
 Target = Callable[..., quantities.Quantity]
 
@@ -29,6 +32,15 @@ def target(which: str | None, q: float | None) -> Target | None:
     return partial(quantities.quantile, q=0.5 if q is None else q)
 
 
+def _at_normal_score(standard: Standard, score: float) -> float:
+    """The quantile at Φ(`score`), found from the log of the tail, since with few rows Φ rounds to 0 or 1."""
+    side, tail = math.copysign(1, score), float(special.log_ndtr(-abs(score)))
+    log_tail = standard.logsf if side > 0 else standard.logcdf
+    guess = float(standard.ppf(special.ndtr(np.array([side * min(abs(score), 5)])))[0])
+    z = find_root(lambda z: float(log_tail(np.array([z]))[0]) - tail, guess, -side, 1 + abs(guess))
+    return side * math.inf if math.isnan(z) else z
+
+
 def labelled(values: Floats, index: pd.Index | None) -> Any:
     return values if index is None else pd.Series(values, index)
 
@@ -37,7 +49,8 @@ def labelled(values: Floats, index: pd.Index | None) -> Any:
 class Prediction:
     """A prediction for each row, under statsmodels' names: "mean" stands for whatever was predicted.
 
-    The limits are Wald's, on the scale of the linear predictor. They are NaN where the fit has no standard errors.
+    The limits are Wald's, on the scale of the linear predictor. Those of a censored fit allow for its estimated sigma,
+    as Student's do. They are NaN where the fit has no standard errors.
     """
 
     _result: Any
@@ -54,20 +67,21 @@ class Prediction:
         stretch = self.predicted_mean if self._target and self._law.axis.tilt else 1.0
         return self._error(self._target) * self._law.spread * stretch
 
+    @np.errstate(all="ignore")
     def conf_int(self, obs: bool = False, alpha: float = 0.05) -> Floats:
         """Two columns of limits for what was predicted or, with `obs`, for a new response."""
         if not 0 < alpha < 1:
             raise ValueError(f"`alpha` is {alpha}; give the error rate, between 0 and 1: 0.05 for 95% limits.")
-        level = -special.ndtri(alpha / 2)
+        student = self._result._student
+        level = student.multiplier(alpha / 2) if student else -float(special.ndtri(alpha / 2))
         if not obs:
             centre, reach = self._centre(self._target), level * self._error(self._target)
             return np.column_stack([self._outward(centre + side * reach) for side in (-1, 1)])
-        # Each quantile's own error is added in quadrature to its distance from the median.
-        middle, ends = self._centre(target("median", None)), []
-        for side, q in [(-1, alpha / 2), (1, 1 - alpha / 2)]:
-            tail = target(None, q)
-            ends.append(self._outward(middle + side * np.hypot(self._centre(tail) - middle, level * self._error(tail))))
-        return np.column_stack(ends)
+        # The median's own error is added in quadrature to the way from it to each end of the fitted distribution.
+        median, local = target("median", None), self._law.local(self._law.start, self._law.whitening)
+        middle, error = self._centre(median), level * self._error(median)
+        ways = {side: _at_normal_score(local.standard, side * level) / local.tau - middle for side in (-1, 1)}
+        return np.column_stack([self._outward(middle + side * np.hypot(way, error)) for side, way in ways.items()])
 
     def summary_frame(self, alpha: float = 0.05) -> pd.DataFrame:
         """`mean`, `mean_se` and the limits `mean_ci_*`; then `obs_ci_*`, those of a new response."""

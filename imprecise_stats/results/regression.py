@@ -1,6 +1,6 @@
 """The results of a regression."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,7 +13,8 @@ from ..data.base import ImpreciseData
 from ..estimation.nesting import check_nested, spans_constant
 from ..estimation.selection import selection
 from ..inference import quantities
-from ..inference.limits import Limits
+from ..inference.limits import Limits, tail_rate
+from ..inference.student import Student
 from .base import Results
 from .prediction import Prediction, labelled, target
 
@@ -46,10 +47,18 @@ class RegressionResults(Results):
         """Each coefficient over its standard error. NaN for `sigma` and `df`, which cannot be 0."""
         return (self.params / self.bse).where(self.params.index.isin(self.family.predictors))
 
-    @property
+    @cached_property
+    @np.errstate(all="ignore")
     def pvalues(self) -> pd.Series:
-        """Two-sided, from the normal law of `tvalues`."""
-        return self._series(2 * special.ndtr(-self.tvalues.abs()))
+        """Two-sided, for each coefficient being 0.
+
+        Those of a censored fit, and of any fit to exact rows, invert the default `conf_int`. The others refer
+        `tvalues` to the normal distribution.
+        """
+        if (student := self._student) is None:
+            return self._series(2 * special.ndtr(-self.tvalues.abs()))
+        tested = self.family.predictors
+        return self._series([student.pvalue(name) if name in tested else np.nan for name in self.family.free])
 
     @property
     def df_model(self) -> int:
@@ -107,17 +116,19 @@ class RegressionResults(Results):
         row = self._row(exog)
         return self._limits(lambda law: quantities.mean(law, row), alpha, limits, side)
 
-    def quantile(self, q: float, exog: Any, alpha: float = 0.05, *, side: str = "both", limits: str = "auto") -> Limits:
+    def quantile(
+        self, q: ArrayLike, exog: Any, alpha: float = 0.05, *, side: str = "both", limits: str = "auto"
+    ) -> Limits:
         """The `q` quantile of the response for one row of covariates, with limits on this `side`."""
-        row = self._row(exog)
-        return self._limits(lambda law: quantities.quantile(law, q, row), alpha, limits, side)
+        target = partial(quantities.quantile, row=self._row(exog))
+        return self._each(q, "q", lambda at: self._limits(partial(target, q=at), alpha, limits, side))
 
     def exceedance(
-        self, x: float, exog: Any, alpha: float = 0.05, *, side: str = "both", limits: str = "auto"
+        self, x: ArrayLike, exog: Any, alpha: float = 0.05, *, side: str = "both", limits: str = "auto"
     ) -> Limits:
         """The probability of a response above `x` for one row of covariates, with limits on this `side`."""
-        row = self._row(exog)
-        return self._limits(lambda law: quantities.exceedance(law, x, row), alpha, limits, side)
+        target = partial(quantities.exceedance, row=self._row(exog))
+        return self._each(x, "x", lambda at: self._limits(partial(target, x=at), alpha, limits, side))
 
     def compare_lr_test(self, restricted: Self) -> LikelihoodRatio:
         """The likelihood-ratio test against a censored fit that is a special case of this one, on the same responses.
@@ -128,7 +139,8 @@ class RegressionResults(Results):
             raise TypeError(f"`restricted` is a {type(restricted).__name__}; give the results of a regression.")
         df = check_nested(restricted.problem, self.problem)
         statistic = max(2 * (self.llf - restricted.llf), 0.0)
-        return LikelihoodRatio(statistic, float(special.chdtrc(df, statistic)), df)
+        pvalue = np.nan if self.problem.sample.fractional else float(special.chdtrc(df, statistic))
+        return LikelihoodRatio(statistic, pvalue, df)
 
     def summary(self, alpha: float = 0.05) -> Any:
         """A statsmodels `Summary`: the rows by kind, the coefficient table, and what the method assumes."""
@@ -157,7 +169,27 @@ class RegressionResults(Results):
     @np.errstate(all="ignore")
     def working_covariance(self) -> Floats:
         """The covariance in the solver's coordinates, where ill-scaled columns have cost it no accuracy."""
-        return self._summit.covariance.matrix if self._has_limits else np.empty((0, 0))
+        if self._no_inference:
+            return np.full((len(self.estimate.problem.family.free),) * 2, np.nan)
+        return self._default_optimum.covariance.matrix
+
+    @cached_property
+    def _student(self) -> Student | None:
+        """The calibration of a fit that maximises a likelihood."""
+        if self._no_inference or self._default_optimum.objective.criterion.linear:
+            return None
+        return Student(self._default_optimum)
+
+    def _default_limits(self, quantity: quantities.Quantity, alpha: float, side: str) -> Limits:
+        if self._student is None:
+            return super()._default_limits(quantity, alpha, side)
+        return self._student.row_limits(quantity, alpha, side)
+
+    @np.errstate(all="ignore")
+    def _parameter_limits(self, name: str, alpha: float, kind: str) -> Limits:
+        if kind != "auto" or self._student is None:
+            return super()._parameter_limits(name, alpha, kind)
+        return self._student.parameter_limits(name, tail_rate(alpha))
 
     @property
     def _coefficients(self) -> int:

@@ -78,7 +78,7 @@ class Judge:
 
     def _with_limits(self, fit: DistributionResults, target: Target) -> Limits:
         if self.limits and target in fit.family.free:
-            return Limits(fit.params[target], *fit._parameter_limits(str(target), self.alpha, self.limits))
+            return fit._parameter_limits(str(target), self.alpha, self.limits)
         if self.limits and (target == "mean" or not isinstance(target, str)):
             find = fit.mean if isinstance(target, str) else partial(fit.quantile, target)
             return find(self.alpha, limits=self.limits)

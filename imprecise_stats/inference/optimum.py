@@ -1,0 +1,76 @@
+"""A criterion at its maximum, with what limits and tests need to know of it there."""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Floats
+from ..estimation.problem import Estimate
+from ..likelihood.objective import Contributions, Expansion, Objective
+from .covariance import Covariance, covariance, inverse, sensitivity
+
+#: A row on a kink has a score for each side. A step this long, in a fixed direction, chooses one whatever the rounding.
+_OFF_THE_KINK = 1e-6
+
+
+class Optimum:
+    """The estimate in working coordinates. Callers silence NumPy's warnings."""
+
+    def __init__(self, objective: Objective, concave: bool = False) -> None:
+        self.objective, self.law, self.theta = objective, objective.law, objective.law.start
+        self.concave = concave
+
+    @classmethod
+    @np.errstate(all="ignore")
+    def of(cls, estimate: Estimate) -> Self:
+        problem = estimate.problem
+        if problem.sample.inner is None:
+            problem = problem.on(problem.sample.merged())
+        elif problem.sample.rule is None and problem.method == "robust":
+            problem = problem.discretised(estimate.params, 1e-6)  # The closed form gives the value alone.
+        return cls(problem.objective(estimate.params), problem.concave)
+
+    @cached_property
+    def expansion(self) -> Expansion:
+        return self.objective.expand(self.theta, 4 * self.objective.nearby)
+
+    @cached_property
+    def nudge(self) -> Floats:
+        """The step from a point to where its scores are taken."""
+        size = _OFF_THE_KINK if self.objective.criterion.linear else 0.0
+        return size * self.law.unit(self.theta) / np.sqrt(np.arange(1, len(self.theta) + 1))
+
+    @cached_property
+    def terms(self) -> Contributions:
+        """Each observation's term and score. The scores are centred, as they would be at the exact maximum."""
+        terms = self.objective.contributions(self.theta + self.nudge)
+        return terms._replace(score=terms.score - (terms.score @ terms.weight / self.objective.nobs)[:, None])
+
+    @cached_property
+    def outer(self) -> Floats:
+        return self.objective.outer(self.theta + self.nudge)
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        return covariance(self.objective, self.theta, self.expansion, lambda: self.outer)
+
+    @cached_property
+    def smoothed_curvature(self) -> Floats:
+        """The negative Hessian with every kink spread by its sampling error, even one that tied rows share."""
+        here = self.objective.expand(self.theta + self.nudge, 4 * self.objective.nearby)
+        return sensitivity(here.curvature, here.kinks() if here.kinks else None, self.outer)
+
+    @cached_property
+    def smoothed_inverse(self) -> Floats | None:
+        return inverse(self.smoothed_curvature, self.law.unit(self.theta))
+
+    @cached_property
+    def scatter(self) -> Floats:
+        """A rough covariance that exists at a kink and on a flat optimum too, and sets the size of the first step."""
+        if self.covariance.reason is None and not self.objective.criterion.linear:
+            return self.covariance.matrix
+        units = np.outer(*[self.law.unit(self.theta)] * 2)
+        sizes, axes = np.linalg.eigh(np.nan_to_num(self.expansion.curvature * units, posinf=0, neginf=0))
+        information = np.nan_to_num(self.outer * units, posinf=0, neginf=0) + (axes * np.abs(sizes)) @ axes.T
+        return np.asarray(2 * np.linalg.pinv(information + np.eye(len(sizes)), hermitian=True) * units)

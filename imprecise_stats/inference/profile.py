@@ -21,6 +21,8 @@ MANY_PARAMETERS = 20
 _TOLERANCE = 1e-4
 #: A limit this many standard errors away is as good as infinite.
 _FARTHEST = 1e12
+#: How often the solver may fail, and try a shorter stride, before a search is given up.
+_MOST_STALLS = 8
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,18 @@ class Point:
         return self.quantity.expand(self.theta)
 
 
+@dataclass
+class _Path:
+    """The state of one walk along the profile."""
+
+    side: int
+    #: A second point, which with the base of a stride predicts the next.
+    neighbour: Point | None = None
+    #: The longest stride to try, and how often the solver has failed at a feasible point.
+    longest: float = math.inf
+    stalls: int = 0
+
+
 class Profile:
     """The criterion's maximum at each value of a quantity. Callers silence NumPy's warnings.
 
@@ -92,9 +106,8 @@ class Profile:
         self.centre, gradient, _ = quantity.expand(optimum.theta)
         self.error = math.sqrt(max(float(gradient @ optimum.scatter @ gradient), 0))
         self._tangent = optimum.scatter @ gradient / self.error
-        self._pivot = quantity.pivot(gradient)
         self._estimate = Point(optimum, quantity, optimum.theta, self.centre, 0, 0.0, 0.0)
-        self._slope = float(gradient[self._pivot])
+        self._gradient = gradient
 
     def limit(self, statistic: Callable[[Point], float], level: float, side: int) -> float:
         """The working value on this side (±1) at which a statistic that grows outwards reaches `level`.
@@ -106,21 +119,20 @@ class Profile:
         if self.error == math.inf or level == math.inf:
             return side * math.inf
         inner, outer, last, previous = self._estimate, math.inf, self._estimate, 0.0
-        distance, neighbour = min(level, 3), None
+        distance, path = min(level, 3), _Path(side)
         for _ in range(200):
-            point, stalled = self._towards(distance, side, inner, neighbour)
-            if point is inner:
-                return math.nan if stalled else self._edge(inner, side) if outer == math.inf else inner.working
+            if (point := self._towards(distance, inner, path)) is inner:
+                return math.nan if path.stalls else self._edge(inner, side) if outer == math.inf else inner.working
             value = statistic(point)
             share = (level - value) / (value - previous) if value != previous else math.inf
             if abs(level - value) < _TOLERANCE * level and abs(share) < 1:
                 return point.working + share * (point.working - last.working)
             if value >= level:
-                outer, neighbour = point.distance, point
+                outer, path.neighbour = point.distance, point
             elif outer == math.inf and self._never_excludes(inner, point, level, side):
                 return side * math.inf
             else:
-                inner, neighbour = point, inner if outer == math.inf else neighbour
+                inner, path.neighbour = point, inner if outer == math.inf else path.neighbour
             # A statistic can jump, as at a kink. The limit is then the far side of the jump.
             if outer - inner.distance < 1e-7 * max(inner.distance, 1):
                 return self.centre + side * outer * self.error
@@ -138,12 +150,11 @@ class Profile:
             return 0.0
         if not math.isfinite(distance):
             return math.inf
-        inner, neighbour = self._estimate, None
+        inner, path = self._estimate, _Path(side)
         while inner.distance < distance:
-            point, stalled = self._towards(min(distance, max(4 * inner.distance, 4)), side, inner, neighbour)
-            if point is inner:
-                return math.nan if stalled else math.inf
-            inner, neighbour = point, inner
+            if (point := self._towards(min(distance, max(4 * inner.distance, 4)), inner, path)) is inner:
+                return math.nan if path.stalls else math.inf
+            inner, path.neighbour = point, inner
         return max(inner.drop, 0.0)
 
     def _never_excludes(self, before: Point, point: Point, level: float, side: int) -> bool:
@@ -167,27 +178,26 @@ class Profile:
         beyond = law.lost(point.theta + 0.1 * unit * pull / np.abs(pull).max())
         return side * math.inf if moving and beyond else point.working
 
-    def _towards(self, distance: float, side: int, base: Point, neighbour: Point | None) -> tuple[Point, bool]:
-        """The point at this distance, or as far towards it as the solver can stride from `base`.
-
-        That is `base` itself where it can go no further. The flag says whether it was the solver that failed.
-        """
-        if neighbour is None:
-            heading = side * self._tangent
+    def _towards(self, distance: float, base: Point, path: _Path) -> Point:
+        """The point at this distance, or as far towards it as the solver can stride; `base` if it can go no further."""
+        if (neighbour := path.neighbour) is None:
+            heading = path.side * self._tangent
         else:
             heading = (neighbour.theta - base.theta) / (neighbour.distance - base.distance)
-        stride, stalled = distance - base.distance, False
-        while True:
-            working = self.centre + side * distance * self.error
+        distance = min(distance, base.distance + path.longest)
+        while path.stalls < _MOST_STALLS:
+            stride, working = distance - base.distance, self.centre + path.side * distance * self.error
             found = self._maximum(working, base, heading * stride)
             drop = self.optimum.expansion.value - found.value
             # A nuisance parameter that has run off has all but reached the supremum, which serves as well as a maximum.
             if math.isfinite(drop) and (found.status != "stalled" or drop < 0):
-                return Point(self.optimum, self.quantity, found.theta, working, side, distance, drop), False
-            stride, stalled = stride / 3, math.isfinite(drop)
-            if stride < 1e-7 * max(base.distance, 1e-2):
-                return base, stalled
-            distance = base.distance + stride
+                path.longest *= 2
+                return Point(self.optimum, self.quantity, found.theta, working, path.side, distance, drop)
+            path.longest, path.stalls = stride / 4, path.stalls + math.isfinite(drop)
+            if path.longest < 1e-7 * max(base.distance, 1e-2):
+                break
+            distance = base.distance + path.longest
+        return base
 
     def _maximum(self, working: float, base: Point, move: Floats) -> Solution:
         objective = self.optimum.objective
@@ -196,15 +206,16 @@ class Profile:
             starts = [base.theta + move]
         else:
             starts = [base.theta + move * np.fmin(1, 0.75 / relative), base.theta]
-        slope = self._slope if base is self._estimate else float(base.gradient[self._pivot])
+        gradient = self._gradient if base is self._estimate else base.gradient
+        pivot = self.quantity.pivot(base.theta, gradient)
         near = starts[0] if len(starts) == 1 else base.theta
-        constrained = Constrained(objective, self.quantity, working, self._pivot, near, slope)
+        constrained = Constrained(objective, self.quantity, working, pivot, near, float(gradient[pivot]))
         many = len(move) >= MANY_PARAMETERS and self.optimum.concave and not self.optimum.expansion.kinks
         return (many and self._by_chords(constrained, starts[0])) or constrained.maximise(starts, 3e-4)
 
     def _by_chords(self, constrained: Constrained, theta: Floats) -> Solution | None:
         """Newton's steps with the Hessian of the estimate, which holding one of many parameters hardly changes."""
-        optimum, others = self.optimum, np.arange(len(theta)) != self._pivot
+        optimum, others = self.optimum, np.arange(len(theta)) != constrained.pivot
         theta, floor = constrained.whole(theta[others]), -math.inf
         if optimum.covariance.reason or optimum.objective.criterion.linear or optimum.law.lost(theta):
             return None

@@ -36,17 +36,18 @@ class Quantity:
         jet = differences(lambda step: self.working(theta + step @ axes), steps)
         return float(jet[0]), jet[shape.first] @ axes, axes.T @ jet[shape.square] @ axes
 
-    def pivot(self, gradient: Floats) -> int:
-        """The coordinate to solve for when the quantity is held: if it can be, one that moves the distribution.
+    def pivot(self, theta: Floats, gradient: Floats) -> int:
+        """The coordinate to solve for when the quantity is held near `theta`.
 
-        A quantile, a mean or a probability rises steadily with a location, or with the scale of a positive family.
+        A quantile, a mean or a probability rises steadily with a location, or with the scale of a positive family. But
+        far in a heavy tail it hardly feels the location, and solving for that would leave a narrow, curved ridge.
         """
-        law, effects = self.law, np.abs(gradient * self.law.unit(self.law.start))
+        law, effects = self.law, np.abs(gradient * self.law.unit(theta))
         if isinstance(law, TunedLaw):
             moves = np.arange(len(effects)) < law.locations
         else:
             moves = np.array([name == ("loc" if "loc" in law.links else "scale") for name in law.links])
-        return int((effects * moves if (effects * moves).max() > 1e-8 * effects.max() else effects).argmax())
+        return int(np.nan_to_num(effects * np.where(moves, 5, 1)).argmax())
 
 
 def parameter(law: Law, name: str) -> Quantity:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import special
@@ -54,12 +54,12 @@ class Student:
         centre = quantity.working(self.optimum.theta)
         if name == self.law.family.spread:
             ends = (centre + np.log(self.size / special.chdtri(self.df, share)) / 2 for share in (tail, 1 - tail))
-            return Limits(*(quantity.outward(float(x)) for x in (centre, *ends)))
+            return Limits._make(quantity.outward(float(x)) for x in (centre, *ends))
         if name not in self.law.family.predictors:
             return confidence_limits(self.optimum, quantity, 2 * tail, "auto")
         multiplier = self.multiplier(tail)
         if (error := self._parabolas[name]) is not None:
-            return Limits(*(quantity.outward(centre + way * multiplier * error) for way in (0, -1, 1)))
+            return Limits._make(quantity.outward(centre + way * multiplier * error) for way in (0, -1, 1))
         square = np.square(multiplier)
         level = multiplier if self.size == math.inf else math.sqrt(self.size * np.log1p(square / self.size))
         return inverted(self.optimum, quantity, Test(lambda point: point.root, level), "both")
@@ -88,9 +88,7 @@ class Student:
         share = max(count - self.law.locations + 1, 2) / count
         factors = np.where(np.arange(len(self.optimum.theta)) <= at, math.sqrt(share), 1)
         widened = replace(quantity, working=lambda theta: quantity.working(theta * factors))
-        found = confidence_limits(
-            self.optimum, widened, alpha, "auto", side, lambda *given: modified_test(*given, share)
-        )
+        found = confidence_limits(self.optimum, widened, alpha, "auto", side, partial(modified_test, share=share))
         value = quantity.outward(quantity.working(self.optimum.theta))
         return Limits(value, float(np.minimum(found.lower, value)), float(np.maximum(found.upper, value)), found.reason)
 

@@ -83,7 +83,7 @@ class Results:
     @property
     def caveats(self) -> list[str]:
         """What a reader of the limits has to know of these data."""
-        return list(filter(None, [not self._no_inference and too_few_observations(self.problem)]))
+        return [] if self._no_inference else list(filter(None, [too_few_observations(self.problem)]))
 
     def cov_params(self) -> pd.DataFrame:
         """The inverse observed information of a censored fit; for the others, a sandwich that allows for the kinks."""

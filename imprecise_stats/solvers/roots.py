@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 #: Secants converge faster than linearly, so a step this small, in units of `scale`, leaves only rounding behind.
 _LAST_STEP = 1e-10
+#: A search that steps outside the domain this often is running into its edge.
+_MOST_MISSES = 12
 
 
 def find_root(function: Callable[[float], float], x: float, slope: float, scale: float) -> float:
@@ -14,7 +16,8 @@ def find_root(function: Callable[[float], float], x: float, slope: float, scale:
     its domain, and `scale` is a step of ordinary size.
     """
     value, longest, below, above = function(x), 4 * scale, math.nan, math.nan
-    for _ in range(100):
+    misses = 0
+    for _ in range(60):
         if not (math.isfinite(value) and math.isfinite(slope) and slope):
             return math.nan
         below, above = (x, above) if value < 0 else (below, x)
@@ -25,9 +28,7 @@ def find_root(function: Callable[[float], float], x: float, slope: float, scale:
             step, longest = max(min(step, longest), -longest), 4 * longest
         elif not 0 < step / (below + above - 2 * x) < 0.9:
             step = (below + above) / 2 - x
-        for _ in range(20):
-            if math.isfinite(there := function(x + step)):
-                break
+        while not math.isfinite(there := function(x + step)) and (misses := misses + 1) < _MOST_MISSES:
             step /= 4
         # Where the function has levelled off, or turned back, the old slope still points the way.
         secant = (there - value) / step

@@ -29,6 +29,7 @@ class TunedLaw(Law):
         assert family.tuned
         tuned, self.family, self.axis, free = family.tuned, family, family.tuned.axis, family.free
         self._kind, self._drift, self.shape_limit = tuned.standard, tuned.drift, tuned.standard.shape_limit
+        self.shapes = tuned.shapes
         self._shapes = [math.log(guess[name]) for name in tuned.shapes]
         self._standard = _analytic(self._kind, *self._shapes)
         power = 1 if family.predictors else tuned.power

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats
+from ..families.tuned_law import TunedLaw
 from ..likelihood.objective import Expansion, Kinks
 from ..solvers.constrained import Constrained
 from ..solvers.solution import Solution
@@ -23,6 +24,10 @@ _TOLERANCE = 1e-4
 _FARTHEST = 1e12
 #: How often the solver may fail, and try a shorter stride, before a search is given up.
 _MOST_STALLS = 8
+#: A spread or a shape whose standard error is above this many e-folds is scanned, at these steps, for other branches.
+_LOOSE = 0.2
+_SCAN = np.array([-7, -5, -4, -3, -2.3, -1.6, -1, -0.5, 0, 0.5, 1, 1.6, 2.3, 3, 4])
+_MOST_BRANCHES = 4
 
 
 @dataclass(frozen=True)
@@ -118,30 +123,12 @@ class Profile:
             return self.centre
         if self.error == math.inf or level == math.inf:
             return side * math.inf
-        inner, outer, last, previous = self._estimate, math.inf, self._estimate, 0.0
-        distance, path = min(level, 3), _Path(side)
-        for _ in range(200):
-            if (point := self._towards(distance, inner, path)) is inner:
-                return math.nan if path.stalls else self._edge(inner, side) if outer == math.inf else inner.working
-            value = statistic(point)
-            share = (level - value) / (value - previous) if value != previous else math.inf
-            if abs(level - value) < _TOLERANCE * level and abs(share) < 1:
-                return point.working + share * (point.working - last.working)
-            if value >= level:
-                outer, path.neighbour = point.distance, point
-            elif outer == math.inf and self._never_excludes(inner, point, level, side):
-                return side * math.inf
-            else:
-                inner, path.neighbour = point, inner if outer == math.inf else path.neighbour
-            # A statistic can jump, as at a kink. The limit is then the far side of the jump.
-            if outer - inner.distance < 1e-7 * max(inner.distance, 1):
-                return self.centre + side * outer * self.error
-            distance, last, previous = point.distance + share * (point.distance - last.distance), point, value
-            if outer == math.inf:
-                distance = distance if inner.distance < distance < 4 * inner.distance else 4 * inner.distance
-            elif not (inner.distance < distance < outer and (abs(share) < 0.6 or not inner.distance)):
-                distance = (inner.distance + outer) / 2
-        return math.nan
+        start = self._estimate
+        for _ in range(_MOST_BRANCHES):
+            limit, point = self._crossing(statistic, level, _Path(side), start)
+            if point is None or (start := self._best_branch(point)) is point or statistic(start) >= level:
+                break
+        return limit
 
     def drop(self, working: float) -> float:
         """How far the criterion falls when the quantity is held at this working value; NaN if that is not found."""
@@ -155,17 +142,83 @@ class Profile:
             if (point := self._towards(min(distance, max(4 * inner.distance, 4)), inner, path)) is inner:
                 return math.nan if path.stalls else math.inf
             inner, path.neighbour = point, inner
-        return max(inner.drop, 0.0)
+        return max(self._best_branch(inner).drop, 0.0)
 
-    def _never_excludes(self, before: Point, point: Point, level: float, side: int) -> bool:
-        """Whether nothing beyond a point that the statistic accepts can be rejected."""
-        rise = point.drop - before.drop
-        levelled = point.distance > max(30, 3 * before.distance) and rise < 1e-4 * point.drop > 1e-10
+    def _crossing(
+        self, statistic: Callable[[Point], float], level: float, path: _Path, inner: Point
+    ) -> tuple[float, Point | None]:
+        """The limit beyond `inner` along its branch of the profile, by secants, and a point at it if there is one."""
+        last, previous, outer = inner, statistic(inner) if inner.distance else 0.0, None
+        distance = 1.5 * inner.distance or min(level, 3)
+        for _ in range(200):
+            if (point := self._towards(distance, inner, path)) is inner:
+                return math.nan if path.stalls else inner.working if outer else self._edge(inner, path.side), None
+            value = statistic(point)
+            share = (level - value) / (value - previous) if value != previous else math.inf
+            if abs(level - value) < _TOLERANCE * level and abs(share) < 1:
+                return point.working + share * (point.working - last.working), point
+            if value >= level:
+                outer = path.neighbour = point
+            elif not outer and self._never_excludes(inner, point, abs(share), level):
+                return path.side * math.inf, None
+            else:
+                inner, path.neighbour = point, outer or inner
+            distance, last, previous = point.distance + share * (point.distance - last.distance), point, value
+            if not outer:
+                distance = distance if inner.distance < distance < 4 * inner.distance else 4 * inner.distance
+            elif outer.distance - inner.distance < 1e-7 * max(inner.distance, 1):
+                return outer.working, outer  # A statistic can jump, as at a kink.
+            elif not (inner.distance < distance < outer.distance and (abs(share) < 0.6 or not inner.distance)):
+                distance = (inner.distance + outer.distance) / 2
+        return math.nan, None
+
+    def _best_branch(self, point: Point) -> Point:
+        """The point, or a higher one with the same value of the quantity.
+
+        Unless a linear constraint meets a concave criterion, a spread or a shape that the data hardly determine can
+        have several local maxima along it, as on the ridge of a truncated fit.
+        """
+        optimum, law = self.optimum, self.optimum.law
+        if not isinstance(law, TunedLaw) or len(point.theta) == 1 or not point.distance:
+            return point
+        if optimum.concave and self.quantity.linear and set(law.family.free).isdisjoint(law.shapes):
+            return point
+        pivot = int((np.abs(point.gradient) * np.where(np.arange(len(point.theta)) < law.locations, 1e9, 1)).argmax())
+        loose = np.sqrt(np.abs(optimum.scatter.diagonal())) > _LOOSE * law.unit(optimum.theta)
+        best = point
+        for at in (at for at in range(law.locations, len(point.theta)) if at != pivot and loose[at]):
+            starts = np.tile(point.theta, (len(_SCAN), 1))
+            starts[:, at] = point.theta[at] * np.exp(_SCAN) if at == law.spread_index else point.theta[at] + _SCAN
+            slope = float(point.gradient[pivot])
+            constrained = Constrained(optimum.objective, self.quantity, point.working, pivot, point.theta, slope)
+            values = np.array([-math.inf, *(constrained.value(np.delete(start, pivot)) for start in starts), -math.inf])
+            peaks = (values[1:-1] > values[:-2]) & (values[1:-1] >= values[2:]) & (_SCAN != 0)
+            for start in starts[peaks & (values[1:-1] > optimum.expansion.value - point.drop - 3)]:
+                found = constrained.maximise([start], 3e-4)
+                if (drop := optimum.expansion.value - found.value) < best.drop - 1e-3:
+                    best = replace(point, theta=found.theta, drop=drop)
+        return best
+
+    def _never_excludes(self, before: Point, point: Point, strides: float, level: float) -> bool:
+        """Whether nothing beyond a point that the statistic accepts can be rejected.
+
+        At its last rate, the statistic would reach its level in so many more `strides`.
+        """
+        # Far along a ridge the criterion drowns in rounding, so one that is not concave is left once it levels off.
+        long = point.distance > 2 * before.distance > 0 or self._efolds(before, point) > 1.5
+        levelled = long and strides > 30 and abs(point.drop - before.drop) < 0.02 * point.drop > 1e-9
         # A heavy-tailed distribution can rise above its maximum by collapsing onto a few rows. With few rows, a score
         # statistic is bounded however far the criterion falls.
         unbounded = point.drop < -0.5 or point.drop > 1e5 * max(level, 1) ** 2
-        saturated = self.quantity.outward(point.working) == self.quantity.outward(side * math.inf)
-        return levelled or unbounded or saturated or point.distance > _FARTHEST
+        saturated = self.quantity.outward(point.working) == self.quantity.outward(point.side * math.inf)
+        return (levelled and not self.optimum.concave) or unbounded or saturated or point.distance > _FARTHEST
+
+    def _efolds(self, first: Point, second: Point) -> float:
+        """How far apart two points are, in the coordinate that differs most."""
+        units = np.array([self.optimum.law.unit(point.theta) for point in (first, second)])
+        return float(
+            max(np.ptp(np.log(units), axis=0).max(), (np.abs(first.theta - second.theta) / units.max(0)).max())
+        )
 
     def _edge(self, point: Point, side: int) -> float:
         """The limit, where no parameters give a value beyond this point."""
@@ -181,9 +234,12 @@ class Profile:
     def _towards(self, distance: float, base: Point, path: _Path) -> Point:
         """The point at this distance, or as far towards it as the solver can stride; `base` if it can go no further."""
         if (neighbour := path.neighbour) is None:
-            heading = path.side * self._tangent
+            heading = path.side * self._tangent * (base is self._estimate)
         else:
             heading = (neighbour.theta - base.theta) / (neighbour.distance - base.distance)
+            if neighbour.distance < base.distance and not self.optimum.concave:
+                rate = self._efolds(neighbour, base) / (base.distance - neighbour.distance)
+                distance = min(distance, base.distance + 3 / max(rate, 1e-300))
         distance = min(distance, base.distance + path.longest)
         while path.stalls < _MOST_STALLS:
             stride, working = distance - base.distance, self.centre + path.side * distance * self.error

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -28,6 +28,8 @@ class Quantity:
     inward: Callable[[float], float]
     #: Orthonormal rows that span the only directions in which the function changes, where they are few.
     directions: Floats | None = None
+    #: Whether, at given shapes, holding it is a linear constraint on the working coordinates of a tuned family.
+    linear: bool = True
 
     def expand(self, theta: Floats) -> tuple[float, Floats, Floats]:
         """The value, gradient and Hessian on the working scale."""
@@ -70,7 +72,8 @@ def quantile(law: Law, q: float, row: Floats | None = None) -> Quantity:
 
 
 def mean(law: Law, row: Floats | None = None) -> Quantity:
-    return _value_of_y(law, lambda local: local.standard.at_mean(local.axis.tilt / local.tau), row)
+    found = _value_of_y(law, lambda local: local.standard.at_mean(local.axis.tilt / local.tau), row)
+    return replace(found, linear=not law.axis.tilt)
 
 
 def exceedance(law: Law, x: float, row: Floats | None = None) -> Quantity:

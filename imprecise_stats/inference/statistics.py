@@ -16,8 +16,8 @@ from .quantities import Quantity
 
 #: Scores that vary less than this in some direction, relative to the others, span too few directions to estimate u.
 _SINGULAR = 1e-11
-#: A drop this small for each observation is rounding, so the point is a maximiser too.
-_FLAT = 1e-13
+#: A drop this small is within the solver's tolerance, so the point is a maximiser too.
+_FLAT = 1e-9
 
 
 class Test(NamedTuple):
@@ -56,7 +56,7 @@ def score_test(optimum: Optimum, quantity: Quantity, tail: float) -> Test:
     objective = optimum.objective
 
     def statistic(point: Point) -> float:
-        if point.drop < _FLAT * objective.nobs:
+        if point.drop < _FLAT + 1e-14 * abs(optimum.expansion.value):
             return 0.0
         meat = objective.outer(point.theta + optimum.nudge)
         tied = (

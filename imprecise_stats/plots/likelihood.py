@@ -14,6 +14,7 @@ from ..estimation.problem import Estimate, Problem
 from ..estimation.solve import solve
 from ..families.family import Family
 from ..families.law import Params
+from ..inference.optimum import Optimum
 from ..inference.possibility import LikelihoodPossibility
 from ..inference.quantities import parameter
 from ..likelihood.criteria import CRITERIA
@@ -138,8 +139,7 @@ def _grid(name: str, estimates: list[Estimate], problems: list[Problem]) -> Any:
     for found in filter(None, map(_solved, problems)):
         if name in found.problem.family.free and not found.problem.mean_likelihood:
             optimum = Optimum.of(found)
-            with suppress(ConvergenceError):
-                ends += filter(math.isfinite, _reach(LikelihoodPossibility(name, optimum, parameter(optimum.law, name))))
+            ends += filter(math.isfinite, _reach(LikelihoodPossibility(name, optimum, parameter(optimum.law, name))))
     low, high = (min(ends), max(ends)) if len(ends) > len(values) else sorted(values[0] * np.array([0.5, 1.5]))
     # Some way past the outer estimates, but never across 0, which is the limit of most parameters.
     margin = 0.25 * (max(values) - min(values))

@@ -21,7 +21,7 @@ from .divergence import NEGLIGIBLE, at_infinite_spread, collapses, follow
 from .existence import has_maximum, is_current_status, reversed_status
 from .problem import Estimate, Problem
 from .runaway import Outcome, best_of, beyond_precision, refusal
-from .starts import tuned_starts
+from .starts import restarts, tuned_starts
 
 #: Each subsample is every 13th row: a prime, so that it seldom falls in step with a pattern in the rows.
 STRIDE = 13
@@ -36,13 +36,21 @@ _ENDLESS = 1e15
 
 
 def climb(problem: Problem, starts: list[Params] | None = None) -> Estimate:
-    outcomes: list[Outcome] = []
-    for start in starts or _starts(problem):
-        try:
-            outcomes.append(_from(problem, start))
-        except (NoEstimateError, ConvergenceError) as failure:
-            outcomes.append(failure)
-    return best_of(problem, outcomes)
+    best = best_of(problem, [_outcome(problem, start) for start in starts or _starts(problem)])
+    while not problem.concave:
+        others = (_outcome(problem, start) for start in restarts(problem, best.params))
+        better = [one for one in others if isinstance(one, Estimate) and one.value > best.value + 1e-9 * abs(one.value)]
+        if not better:
+            break
+        best = max(better, key=lambda estimate: estimate.value)
+    return best
+
+
+def _outcome(problem: Problem, start: Params) -> Outcome:
+    try:
+        return _from(problem, start)
+    except (NoEstimateError, ConvergenceError) as failure:
+        return failure
 
 
 def _starts(problem: Problem) -> list[Params]:

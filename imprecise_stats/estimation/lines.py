@@ -1,6 +1,8 @@
 """Questions about a regression's lines that need no error law: which fit the intervals, and how far they can move."""
 
+import copy
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -32,6 +34,15 @@ class Lines:
         self.held = np.array([family.fixed.get(name, 0.0) for name in family.predictors])
         self.offset = self.design @ self.held
         self.lower, self.upper = (self._forward(end) - self.offset for end in (sample.lower, sample.upper))
+
+    def centred(self) -> Self:
+        """The same lines, measured from a rough fit, so that an offset in the responses takes no tolerance with it."""
+        value = np.where(np.abs(self.lower) < np.abs(self.upper), self.lower, self.upper)
+        known, other = np.isfinite(value), copy.copy(self)
+        shift = np.linalg.lstsq(self._whitened[known], value[known])[0] @ self.factor.whitening
+        other.held, other.offset = self.held + shift, self.offset + self.design @ shift
+        other.lower, other.upper = self.lower - self.design @ shift, self.upper - self.design @ shift
+        return other
 
     def through_all(self) -> Floats | None:
         """A line through every interval, in working coordinates, if there is one."""
@@ -132,9 +143,10 @@ class Lines:
     def _unit(self) -> float:
         """The narrowest width, unless rounding in the values would then exceed HiGHS's absolute tolerance."""
         width, nearest = self.upper - self.lower, np.minimum(np.abs(self.lower), np.abs(self.upper))
-        size = float(nearest.max(where=nearest < np.inf, initial=0) + np.abs(self.offset).max()) + self.axis.tilt
-        narrowest = float(width.min(where=width > 0, initial=size or np.inf))
-        return max(narrowest, 1e-4 * size) if narrowest < np.inf else 1.0
+        size = float(nearest.max(where=nearest < np.inf, initial=0))
+        size += 0.02 * (float((np.abs(self.design) @ np.abs(self.held)).max()) + self.axis.tilt)
+        narrowest = float(width.min(where=width > 0, initial=size or np.inf)) if width.all() else 0.0
+        return max(narrowest, 1e-4 * size) if 0 < narrowest + size < np.inf else 1.0
 
 
 def admits_line(problem: Problem) -> bool:
@@ -146,7 +158,7 @@ def admits_line(problem: Problem) -> bool:
     for pieces in (slice(None, None, count // (20 * len(family.free)) + 1), slice(None)):
         design = sample.design[pieces if sample.owner is None else sample.owner[pieces]]
         lines = Lines(problem.on(Sample(problem.narrowest[0][pieces], problem.narrowest[1][pieces], design=design)))
-        if lines.scattered() or lines.through_all() is None:
+        if lines.scattered() or lines.centred().through_all() is None:
             return False
     return True
 

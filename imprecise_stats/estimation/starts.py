@@ -5,10 +5,14 @@ import math
 import numpy as np
 
 from ..arrays import Floats
-from ..families.axes import LINEAR
+from ..families.axes import LINEAR, Axis
 from ..families.law import Params
+from ..families.location_scale import Normal
 from ..likelihood.sample import Sample
 from .problem import Problem
+
+#: Among more rows than this, no single one makes a local maximum that matters.
+_FEW_ROWS = 1000
 
 
 def tuned_starts(problem: Problem) -> list[Params]:
@@ -20,13 +24,27 @@ def tuned_starts(problem: Problem) -> list[Params]:
     shapes = tuned.standard.guesses(spread.mean, spread.variance)
     starts = [spread.params(guess) for guess in shapes[: None if set(tuned.shapes) & set(family.free) else 1]]
     if problem.method == "optimistic" and not problem.concave and tuned.axis is not LINEAR:
+        selections = [
+            _Moments(problem, centre + np.clip(mode - spread.residual, -radius, radius), 0 * radius, weight)
+            for mode in _likely_modes(tuned.axis, centre, spread.residual, radius, weight)
+        ]
+        found = [one.params(tuned.standard.guesses(one.mean, one.variance)[0]) for one in selections]
+        starts = [*found, *starts] if sample.design is not None or not found else found
         # The density peaks ever higher towards an end of the support, so the rows' ends attract fits of their own.
         for side in (-1, 1):
             ends = _Moments(problem, centre + side * radius, 0 * radius, weight)
             narrowing = 1.0 if side < 0 or tuned.poles[1] else 0.2
             guess = tuned.standard.guesses(ends.mean, ends.variance * narrowing)[0]
             starts.append(ends.params(guess, narrowing=narrowing))
-    if not tuned.standard.regular or (problem.method == "censored" and sample.inner is None and not sample.plain):
+    # A truncated normal distribution is an exponential family, so it has one maximum at most.
+    truncated = sample.window is not None and tuned.standard is not Normal
+    if truncated and sample.design is None and tuned.location in family.free:
+        # Values can also be the tail of a distribution that lies outside their window.
+        for side, limits in zip((-1, 1), sample.window or (), strict=True):
+            if (side * limits < side * family.limits[side > 0]).any():
+                starts.append(spread.params(shapes[0], 3 * side * math.sqrt(spread.variance)))
+    mixture = problem.method == "censored" and sample.inner is None and not sample.plain
+    if not tuned.standard.regular or mixture or (truncated and tuned.standard.cusp):
         # Heavy tails and mixtures let a narrow fit settle on any cluster.
         quartiles = np.quantile(spread.residual, [0.2, 0.5, 0.8], weights=weight, method="inverted_cdf")
         narrowing = (quartiles[2] - quartiles[0]) ** 2 / (16 * spread.variance) or 0.01
@@ -34,6 +52,41 @@ def tuned_starts(problem: Problem) -> list[Params]:
             guess = tuned.standard.guesses(spread.mean + shift, spread.variance * narrowing)[-2:][0]
             starts.append(spread.params(guess, shift, narrowing))
     return starts
+
+
+def restarts(problem: Problem, best: Params) -> list[Params]:
+    """Starts beside the best maximum so far, for criteria whose local maxima lie too close together for first guesses."""
+    family, sample, tuned = problem.family, problem.sample, problem.family.tuned
+    assert tuned
+    if sample.window and tuned.standard.cusp and "loc" in family.free and sample.design is None:
+        # Truncation makes the criterion convex between the rows, so any of them can hold a maximum.
+        ends = np.unique(np.concatenate([sample.lower, sample.upper]))
+        ends = ends[np.isfinite(ends)]
+        at = np.searchsorted(ends, best["loc"])
+        return [{**best, "loc": float(end)} for end in ends[max(at - 4, 0) : at + 5] if end != best["loc"]]
+    if problem.method != "optimistic" or len(sample) > _FEW_ROWS:
+        return []
+    # Just above a shape of 1 the mode sweeps in from the end of the support, and the criterion dips as it passes a row.
+    power, names = (-1, ["sigma"] * any(tuned.poles)) if family.predictors else (1, [*filter(None, tuned.poles)])
+    near = [name for name in names if name in family.free and 0.7 < best[name] ** power < 1.7]
+    return [{**best, name: shape**power} for name in near for shape in (0.97, 1.04, 1.15, 1.35, 1.7)]
+
+
+def _likely_modes(axis: Axis, centre: Floats, residual: Floats, radius: Floats, weight: Floats) -> Floats:
+    """Where the mode of an optimistic fit may lie, as residuals.
+
+    The mode alone decides the best case of every row. Each of many trial modes is scored by the normal fit to its best
+    cases on this axis, which is exact for the lognormal, and the peaks of that score are returned.
+    """
+    few = slice(None, None, len(centre) // _FEW_ROWS + 1)
+    centre, residual, radius, weight = centre[few], residual[few], radius[few], weight[few] / weight[few].sum()
+    ends = np.sort(np.concatenate([residual - radius, residual + radius]))
+    modes = np.interp(np.linspace(0, len(ends) - 1, min(2 * len(ends) - 1, 41)), np.arange(len(ends)), ends)
+    moves = np.clip(modes[:, None] - residual, -radius, radius)
+    values = residual + moves
+    variances = np.square(values - (values @ weight)[:, None]) @ weight
+    scores = axis.log_jacobian(centre + moves) @ weight - np.log(variances) / 2
+    return np.asarray(modes[1:-1][(scores[1:-1] > scores[:-2]) & (scores[1:-1] >= scores[2:])][:4])
 
 
 class _Moments:

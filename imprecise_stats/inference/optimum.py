@@ -53,7 +53,7 @@ class Optimum:
 
     @cached_property
     def covariance(self) -> Covariance:
-        return covariance(self.objective, self.theta, self.expansion, lambda: self.outer)
+        return covariance(self.objective, self.theta, self.expansion, lambda: self.objective.outer(self.theta))
 
     @cached_property
     def smoothed_curvature(self) -> Floats:

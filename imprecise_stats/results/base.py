@@ -249,9 +249,12 @@ class Results:
         elif self.problem.sample.fractional or (kind == "auto" and too_few_observations(self.problem)):
             return Limits(value, math.nan, math.nan, self._reason(alpha, kind))
         else:
-            # A shape that rests on its limit is tested on the criterion as it goes on beyond the limit.
+            # A shape that rests on its limit is tested on the criterion as it goes on beyond the limit. Only the slope
+            # of that continuation means anything, so the default is the score test.
             optimum = Optimum.of(maximum(replace(estimate.problem, family=self.family)))
-            found = confidence_limits(optimum, quantities.parameter(optimum.law, name), alpha, kind)
+            found = confidence_limits(
+                optimum, quantities.parameter(optimum.law, name), alpha, "score" if kind == "auto" else kind
+            )
         if name not in estimate.limited:
             return found
         keep = np.maximum if self.family.predictors else np.minimum

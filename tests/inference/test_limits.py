@@ -149,7 +149,7 @@ def test_results_pickle_after_use():
     result = ims.fit(ims.Intervals(*intervals("gamma")), "gamma", method="robust")
     text = result.summary().as_text()
     assert pickle.loads(pickle.dumps(result)).summary().as_text() == text
-    assert "not the true law" in " ".join(text.split())
+    assert "not the truth" in " ".join(text.split())
 
 
 def test_many_rows_get_the_same_limits_sooner():
@@ -186,7 +186,7 @@ def test_counts_alone_do_not_pin_a_regression():
 
 def test_a_score_statistic_that_levels_off_gives_no_limit():
     data = ims.Intervals([7.8, -2573, 1863, -898], [7.8, -434, 1863, -79], [1, 2, 3, 2])
-    assert ims.fit(data, "logistic", method="optimistic").exceedance(2300).lower == 0
+    assert ims.fit(data, "logistic", method="optimistic").exceedance(2300, limits="score").lower == 0
 
 
 @pytest.mark.parametrize("method", ["robust", "censored"])

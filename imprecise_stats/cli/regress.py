@@ -15,7 +15,7 @@ from ..data.base import ImpreciseData
 from ..errors import ConvergenceError, NoEstimateError
 from ..io.header import count_named, find_column
 from ..io.reading import Reading
-from ..io.table import read_frame, read_table
+from ..io.table import NO_COLUMN, read_frame, read_table
 from ..messages import Message, argument, joined, message_of, renumbered, with_flags
 from ..models.formula import Sides
 from ..models.regression import ImpreciseRegression
@@ -96,12 +96,15 @@ def _read(args: Namespace) -> tuple[ImpreciseData, pd.DataFrame, Reading]:
     if sides.left is None:
         raise ValueError(f'The formula {args.formula!r} has no response; write it like "lead ~ site".')
     if (names := sides.response_columns()) is None:
-        if notation:
+        if given := [name for name, value in notation.items() if value != NO_COLUMN]:
             template = "{name} applies only to a left side that names its columns, and computes nothing."
-            raise ValueError(Message(template, name=argument(next(iter(notation)))))
+            raise ValueError(Message(template, name=argument(given[0])))
         frame, reading = read_frame(
             args.file, names=[*sides.names(), *filter(None, [args.weights])], **file_options(args)
         )
+        if len(owners := [name for name in sides._replace(right=()).names() if name in frame]) == 1:
+            # Arithmetic on a column would pass over the flags or the units beside it, which this refuses.
+            read_table(args.file, column=owners[0], missing="unknown", **notation, **file_options(args))
         with _naming_cells(frame.index, reading):
             return check_known(observations(sides.response(frame, {}), args.missing, {}), args.missing), frame, reading
     layouts: dict[int, dict[str, Any]] = {1: {"column": names[0]}, 2: {"lower": names[0], "upper": names[-1]}}

@@ -79,7 +79,9 @@ def _with_fractions(cells: Cells, texts: Texts, decimal: str, convention: str | 
 def _with_thousands(cells: Cells, convention: str | None) -> Cells:
     """$25-$49,999 starts at 25,000 if another bracket ends there, and at 25 if one ends there. Else it is in doubt."""
     rows = np.flatnonzero((cells.upper >= 1000) & (cells.upper < np.inf))
-    rows = rows[(cells.lower[rows] >= 1) & (cells.lower[rows] < 1000) & cells.of(*_CLOSED)[rows]]
+    if not (rows := rows[(cells.lower[rows] >= 1) & (cells.lower[rows] < 1000)]).size:
+        return cells
+    rows = rows[cells.of(*_CLOSED)[rows]]
     low, high = cells.lower[rows], cells.upper[rows]
     scaled = np.round(low * 1000 ** np.floor(np.log10(np.minimum(high / low, 1e15)) / 3), 6)
     bracketed = (np.floor(high) % 1000 == 999) | (convention == "brackets")

@@ -16,17 +16,20 @@ from ..messages import Message
 from .header import without_unit
 from .sheet import GLANCE, Sheet
 
-#: A column of flags or of units has few distinct cells, and short ones.
-_MOST_LABELS, _LONGEST_LABEL = 200, 60
+#: A column of flags or of units has few distinct cells, which are short, and hardly any of them numbers.
+_MOST_LABELS, _LONGEST_LABEL, _MOST_CODES = 200, 60, 12
 _BELOW = (Kind.BELOW, Kind.AT_MOST, Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED)
 _ABOVE = (Kind.ABOVE, Kind.AT_LEAST)
 _ROLES = ("FLAG_NAME", "STATUS_NAME", "UNIT_NAME", "VALUE_NAME", "FILLER")
 
 
-def unit_column(sheet: Sheet, owners: Sequence[int], used: Collection[int], by_name: bool = False) -> int | None:
-    """The column that holds the units of the `owners`. With `by_name`, only one whose header shows as much."""
-    found = _belonging(sheet, [at for at in _unused(sheet, used) if _holds_units(sheet, at)], owners, by_name)
-    return max(found, key=lambda at: len(_labels(sheet, at)), default=None)
+def unit_column(sheet: Sheet, owners: Sequence[int], used: Collection[int], apart: bool = False) -> int | None:
+    """The column that holds the units of the `owners`, and the nearest after them if there are several.
+
+    With `apart`, as for limits that may share the values' units, its header or its place must show that it is theirs.
+    """
+    found = _belonging(sheet, [at for at in _unused(sheet, used) if _holds_units(sheet, at)], owners, apart)
+    return min(found, key=lambda at: (at < owners[0], abs(at - owners[0])), default=None)
 
 
 def refuse_unnamed_flags(sheet: Sheet, cells: Cells, owners: Sequence[int], used: Collection[int]) -> None:
@@ -116,7 +119,7 @@ def _holds_units(sheet: Sheet, at: int) -> bool:
     return bool(units) and (named or 2 * len(units) > len(labels))
 
 
-def _belonging(sheet: Sheet, candidates: list[int], owners: Sequence[int], by_name: bool = False) -> list[int]:
+def _belonging(sheet: Sheet, candidates: list[int], owners: Sequence[int], apart: bool = False) -> list[int]:
     """The candidates that may speak of the `owners`: by their headers, or else as the only one or the nearest."""
     if not candidates:
         return []
@@ -137,8 +140,10 @@ def _belonging(sheet: Sheet, candidates: list[int], owners: Sequence[int], by_na
             fits = within or (not stem and _names(name, "VALUE_NAME"))
         return fits and _holds_values(sheet, rival)
 
-    free = [] if by_name else [at for at in candidates if not any(claims(rival, at) for rival in rivals)]
+    free = [at for at in candidates if not any(claims(rival, at) for rival in rivals)]
     beside = [at for at in free if at - 1 in owners or at + 1 in owners]
+    if apart:
+        return [at for at in free if at - 1 in owners]
     return free if len(free) == 1 else beside or [at for at in free if not _beside_values(sheet, at)]
 
 
@@ -157,9 +162,11 @@ def _unused(sheet: Sheet, used: Collection[int]) -> list[int]:
 
 
 def _labels(sheet: Sheet, at: int) -> list[str]:
+    """The distinct filled cells of a column, or none if they cannot be flags or units."""
     labels = sheet.labels(at) or []
-    short = [label for label in labels if 0 < len(label) <= _LONGEST_LABEL and not means(label, "MISSING")]
-    return short if len(labels) <= _MOST_LABELS else []
+    if len(labels) > _MOST_LABELS or sum(label[-1:].isdigit() for label in labels) > _MOST_CODES:
+        return []
+    return [label for label in labels if 0 < len(label) <= _LONGEST_LABEL and not means(label, "MISSING")]
 
 
 def _words(name: str) -> list[str]:
@@ -176,4 +183,4 @@ def _stem(name: str) -> set[str]:
     """The words of a header that tell what it is about, and not what part of a measurement it holds."""
     # In the pair r07 and v07, the letter tells the part and the number the substance.
     words = _words(re.sub(r"^[^\W\d](?=\d+$)", "", without_unit(name)))
-    return {word for word in words if not means(word, *_ROLES)}
+    return {"limit" if means(word, "LIMIT_NAME") else word for word in words if not means(word, *_ROLES)}

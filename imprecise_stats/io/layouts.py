@@ -148,6 +148,7 @@ def _sides(said: Kinds) -> tuple[Mask, Mask]:
 
 def _qualified(cells: Cells, said: Kinds) -> Cells:
     (below, above), nondetect = _sides(said), np.isin(said, [Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED])
+    cells = cells.marked(cells.of(Kind.EXACT) & np.isinf(cells.lower), Kind.NOT_FINITE)
     exact, blank = cells.of(Kind.EXACT), cells.of(Kind.MISSING)
     # Beside a non-detect flag, a blank or 0 is a placeholder and not the limit.
     no_limit = (below & blank) | (nondetect & exact & (cells.upper == 0))

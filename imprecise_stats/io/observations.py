@@ -96,11 +96,9 @@ def _in_one_unit(columns: Columns, roles: Roles, rules: Rules, parts: list[Cells
         for at, cells in zip(roles.owners, parts, strict=False)
     ]
     if (at := roles.detection_limit) is not None:
-        own, rows = roles.limit_unit, parts[0].of(*NEED_LIMIT) & ~parts[-1].of(Kind.MISSING)
+        own, option = roles.limit_unit, None
         if own is None:
-            own = unit_column(sheet, [at], [*roles.used, *[units] * (units is not None)], by_name=True)  # type: ignore[list-item]
-            option = "limit_unit" if own is not None else measured[0].option
-        else:
-            option = None
-        measured.append(Measured(at, parts[-1], rows, own, option))
+            own = unit_column(sheet, [at], {*roles.used, at if units is None else units}, apart=True)
+            option = measured[0].option if own is None else "limit_unit"
+        measured.append(Measured(at, parts[-1], parts[0].of(*NEED_LIMIT) & ~parts[-1].of(Kind.MISSING), own, option))
     return in_one_unit(sheet, measured, rules.to_unit, rules.groups)

@@ -8,9 +8,14 @@ import pyarrow as pa
 
 from ..data.cells import as_column, read_cells
 from ..data.grammar import Kind
+from ..data.notation import quoted
+from ..data.vocabulary import compiled
 from ..messages import Message
 from .header import find_column, listed
 from .sheet import GLANCE, Row, Sheet
+
+#: Headers that are damaged brackets, and no totals: among the others, and at either end of them.
+_AMONG, _BESIDE = "{MISSING}|#.*|.*[0-9].*", "(?:(?:{LT}|{LE}|{GT}|{GE}) {CURRENCY}?|{CURRENCY}) [0-9].*"
 
 
 def lengthened(sheet: Sheet, counts: Sequence[str] | None) -> tuple[Sheet, list[str]]:
@@ -26,7 +31,15 @@ def lengthened(sheet: Sheet, counts: Sequence[str] | None) -> tuple[Sheet, list[
         if not chosen:
             template = "No header is a bracket or a dilution: line {line} has {names}. Give `header_line`."
             raise ValueError(Message(template, line=sheet.header.line, names=listed(names)))
-        if left := [name for at, name in enumerate(names) if wordy[at] and _holds_counts(sheet, at)]:
+        counted = [at for at in np.flatnonzero(wordy).tolist() if _holds_counts(sheet, at)]
+        for at in counted:
+            if compiled(_AMONG if chosen[0] < at < chosen[-1] else _BESIDE).fullmatch(names[at]):
+                template = (
+                    "The header {name}, of column {at}, seems to be a bracket that cannot be read; correct it, or "
+                    "list the headers in `counts`."
+                )
+                raise ValueError(Message(template, name=quoted(names[at]), at=at + 1))
+        if left := list(filter(None, (names[at] for at in counted))):
             notes.append(f"These columns may hold counts too, but their headers are no values: {listed(left)}.")
     else:
         chosen = list(dict.fromkeys(names.index(find_column(names, name)) for name in counts))

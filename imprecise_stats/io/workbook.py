@@ -4,9 +4,11 @@ import io
 import warnings
 import zipfile
 import zlib
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 from typing import Any
 from xml.etree import ElementTree
 
@@ -138,7 +140,8 @@ def _read_grid(page: Any, stale: bool) -> tuple[Grid, list[Range]]:
             f"A sheet spans {height:,} rows by {width:,} columns, past the limit of {LARGEST_SHEET:,} cells; "
             "delete stray cells far from the table, or save the sheet as CSV."
         )
-    for column, line in _places(pending, height, width):
+    lines = _lines(grid)
+    for column, line in _places(pending, lines, width):
         grid[column][line] = _UNCALCULATED
     return grid, [merged.bounds for merged in (parser.merged_cells.mergeCell if parser.merged_cells else ())]
 
@@ -154,8 +157,7 @@ def _shown(value: Any, form: str) -> tuple[str, int]:
 
 
 def _table(grid: Grid, merged: list[Range], title: str, search: Search) -> Sheet:
-    height, width = _size(grid)
-    lines = sorted(set().union(*grid.values()).difference(search.skipped))
+    lines, width = [line for line in _lines(grid) if line not in search.skipped], _size(grid)[1]
     rows = (Row(line, [grid[column].get(line, _BLANK)[0] for column in range(1, width + 1)]) for line in lines)
     header = find_header(rows, search)
     if search.wanted and not count_named(header.cells, search.wanted):
@@ -165,8 +167,8 @@ def _table(grid: Grid, merged: list[Range], title: str, search: Search) -> Sheet
             header.cells[left - 1] = grid[left].get(top, _BLANK)[0]
     for block in (block for block in merged if block[1] > header.line):
         text, origin = grid[block[0]].get(block[1], _BLANK)
-        for column, line in list(_places([block], height, width))[1:]:
-            grid[column][line] = text, origin | Origin.MERGED.value
+        for column, line in _places([block], lines, width):
+            grid[column][line] = text, origin | Origin.MERGED.value * ((column, line) != block[:2])
 
     body = [line for line in lines if line > header.line]
     columns, origins, header_origins = [], {}, {}
@@ -183,8 +185,12 @@ def _size(grid: Grid) -> tuple[int, int]:
     return max((max(lines, default=0) for lines in grid.values()), default=0), max(grid, default=0)
 
 
-def _places(ranges: list[Range], height: int, width: int) -> Iterator[tuple[int, int]]:
+def _lines(grid: Grid) -> list[int]:
+    return sorted(set().union(*grid.values()))
+
+
+def _places(ranges: list[Range], lines: list[int], width: int) -> Iterator[tuple[int, int]]:
     """The columns and lines of the cells in these ranges, as far as the sheet is filled."""
     for left, top, right, bottom in ranges:
-        for column in range(left, min(right, width) + 1):
-            yield from ((column, line) for line in range(top, min(bottom, height) + 1))
+        within = lines[bisect_left(lines, top) : bisect_right(lines, bottom)]
+        yield from product(range(left, min(right, width) + 1), within)

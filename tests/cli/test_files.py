@@ -32,6 +32,12 @@ def test_every_reading_option_reaches_the_reader(run):
     assert {"s": found["sigma"]} == {"s": pytest.approx(params(run(f"{FIT} --column x {options}"))[0]["s"])}
 
 
+def test_arithmetic_on_the_response_does_not_pass_over_its_signs(run):
+    Path("data.csv").write_text("sign,x\n<,1\n,2\n,4\n")
+    assert "'sign' seems to tell" in run("regress data.csv 'log(x) ~ 1'").err
+    assert run("regress data.csv 'log(x) ~ 1' --qualifier none").status == 0
+
+
 def test_a_wide_table_by_group(run):
     Path("data.csv").write_text("area,<10,10-19,20+\nE,1,5,2\nW,4,4,1\n")
     found = params(run(f"{FIT} --counts auto --convention brackets --by area --json"))

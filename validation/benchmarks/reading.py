@@ -1,4 +1,4 @@
-"""Reading and parsing a CSV of notation, against pandas reading the same file as plain text."""
+"""Reading and parsing a CSV or a workbook of notation, against pandas reading the same file as plain text."""
 
 import subprocess
 import sys
@@ -53,6 +53,18 @@ def measure(rows: int, distinct: int, sites: bool = False) -> tuple[float, float
         return ours, theirs, peak_memory(path)
 
 
+def workbook(rows: int) -> Timing:
+    with tempfile.TemporaryDirectory() as folder:
+        text, path = Path(folder, "notation.csv"), Path(folder, "notation.xlsx")
+        expected = write(text, rows, 200, sites=True)
+        pd.read_csv(text).assign(depth=np.arange(rows) / 8).to_excel(path, index=False)
+        ours, (data, _) = best_time(partial(read_table, path, column="lead"), budget=2)
+        theirs, _ = best_time(partial(pd.read_excel, path), budget=2)
+    if not data.to_frame().equals(expected.to_frame()):
+        raise AssertionError("The values read differ from those written.")
+    return Timing(f"Parse a workbook of {rows:,} rows and 3 columns", "pandas.read_excel", ours, theirs, 1 / 2)
+
+
 def run() -> Iterator[Timing]:
     for cells, distinct, target in [("200 distinct", 200, 1 / 5), ("all distinct", 10**7, 1 / 15)]:
         ours, theirs, memory = measure(10**6, distinct)
@@ -64,3 +76,4 @@ def run() -> Iterator[Timing]:
         yield Timing(f"Parse a CSV of 10⁷ cells, {cells}", "ten times our time for 10⁶", large, 10 * ours, 1 / 2)
     ours, theirs, _ = measure(10**6, 200, sites=True)
     yield Timing("Parse a CSV of 10⁶ cells, 200 distinct, beside labels", PANDAS, ours, theirs, 1 / 5)
+    yield workbook(100_000)

@@ -1,7 +1,7 @@
 """The criterion of a generic family as a search without derivatives sees it, and its profiles."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -85,24 +85,32 @@ class GenericObjective:
 
     def _holding(self, former: Floats, at: int, held: float, rough: bool) -> Peak:
         """The best point near `former` that has one coordinate at `held`."""
-        law = self.law
-        # A scale can run off while the one finite end of the support stays among the rows. The search then moves that
-        # end in place of `loc`, along which the ridge is too narrow to follow.
-        by_end = self._names[at] == "scale" and len(law.movable_ends(former)) == 1
-        start = law.to_ends(former) if by_end else former.copy()
-        start[at] = held
+        law, start = self.law, np.where(np.arange(len(former)) == at, held, former)
         if self._shapes[at]:
             start = self._aligned(start, former)
-
-        def whole(rest: Floats) -> Floats:
-            x = np.insert(rest, at, held)
-            return law.from_ends(x) if by_end else x
-
-        def unit(rest: Floats) -> Floats:
-            return np.delete(np.minimum(law.unit(whole(rest)), 1 if by_end else np.inf), at)
-
         if len(start) == 1:
             return Peak(start, self.value(start))
+        # Far out, `loc` and `scale` offset each other along a ridge too narrow to follow. In place of `loc` the search
+        # moves a point that stays among the rows: the median as a shape runs off, a lone finite end as the scale does.
+        anchor: Callable[[Floats], float] | None = None
+        if self._names[at] == "scale" and len(law.movable_ends(former)) == 1:
+            anchor, origin = lambda x: sum(law.movable_ends(x)), former
+        elif self._shapes[at] and self._names[-2:] == ["loc", "scale"] and law.standard(start).valid:
+            median = float(law.standard(start).survey.quantiles(np.array([0.5]))[0])
+            anchor, origin = lambda _: median, start
+        if anchor:
+            start[-2] = origin[-2] + np.exp(origin[-1]) * anchor(origin)
+
+        def whole(rest: Floats) -> Floats:
+            theta = np.insert(rest, at, held)
+            if anchor:
+                theta[-2] -= np.exp(theta[-1]) * anchor(theta)
+            return theta
+
+        def unit(rest: Floats) -> Floats:
+            units = law.unit(whole(rest))
+            return np.delete(np.minimum(units, 1) if anchor else units, at)
+
         found = self._simplex(lambda rest: self.value(whole(rest)), np.delete(start, at), unit, runs=3, rough=rough)
         return Peak(self.feasible(whole(found.theta)), found.value)
 

@@ -33,7 +33,9 @@ DEEP = 6.0
 #: Coordinates nearer than this to the guess are not on their way to a limit.
 _NEAR = {"loc": 30.0, "scale": 4.0}
 #: Newton's method goes on to a smooth maximum once it has come this close, in units of the parameters.
-_SAME_PLACE = 0.02
+_CAPTURED = 0.02
+#: Ever shorter steps towards a point at which the density may overflow.
+_APPROACH = 10.0 ** -np.arange(3, 11)
 #: Steps along a line, from about the spacing of a thousand rows to the whole distribution.
 _OFFSETS = 0.02 * np.sinh(np.linspace(-5.3, 5.3, 121))
 
@@ -48,7 +50,7 @@ class LocalSearch(GenericObjective):
         with suppress(np.linalg.LinAlgError):
             if known:
                 theta = newton.maximise(self.objective, theta, tolerance=0.1, iterations=8, rough=True).theta
-                if any(self.problem.distance(params, self.law.params(theta)) < _SAME_PLACE for params in known):
+                if any(self.problem.distance(params, self.law.params(theta)) < _CAPTURED for params in known):
                     return None
             found = newton.maximise(self.objective, theta, iterations=40)
             theta = found.theta
@@ -172,9 +174,14 @@ class LocalSearch(GenericObjective):
         """The coordinate, and the direction, in which a cap or an overflow has stopped the search."""
         for at in np.flatnonzero(np.abs(theta) > 0.94 * self.law.limits).tolist():
             return at, 1 if theta[at] > 0 else -1
-        for (at, step), way in itertools.product(enumerate(1e-3 * np.diag(self.law.unit(theta))), (-1, 1)):
-            if self.value(beyond := theta + way * step) == -math.inf and self._overflows(beyond):
-                return at, way
+        floor = self.value(theta) - LEVELLED * self.objective.nobs
+        for (at, axis), way in itertools.product(enumerate(np.diag(self.law.unit(theta))), (-1, 1)):
+            points = theta + way * _APPROACH[:, None] * axis
+            if self.value(points[0]) == -math.inf and self._overflows(points[0]):
+                # A narrow distribution overflows close to a true maximum too, but the criterion falls first.
+                values = (value for value in map(self.value, points[1:]) if value > -math.inf)
+                if next(values, floor) >= floor:
+                    return at, way
         return None
 
     def _overflows(self, theta: Floats) -> bool:

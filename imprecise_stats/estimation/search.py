@@ -18,9 +18,9 @@ from .problem import Estimate, Problem
 from .runaway import Outcome, best_of
 
 SUBSAMPLE = 1000
-#: Rough peaks whose values agree to this, for each observation's weight, are taken for the same one.
-_SAME = 1e-3
-#: A rough peak this far below a refined one, in the same unit, can still overtake it.
+#: The tolerances of a rough search: in the criterion, for each observation's weight, and in the parameters.
+_SAME_VALUE, _SAME_PLACE = 1e-3, 1e-2
+#: A rough peak this far below a refined one, for each observation's weight, can still overtake it.
 _CLOSE = 0.02
 #: The largest whole-number shape that is tried.
 _MOST_WHOLE = 2**23
@@ -80,16 +80,16 @@ def _highest(queue: list[tuple[Peak, LocalSearch]], explore: bool) -> tuple[Peak
     A pole is on offer in many families, and is passed over if there is anything else. But a limit of the family that
     lies higher than every interior maximum shows that none of them is the estimate.
     """
-    best, poles, seen = None, [], list[float]()
+    best, poles, seen = None, [], list[tuple[Peak, LocalSearch]]()
     while queue:
         queue.sort(key=lambda entry: entry[0].value)
         rough, local = queue.pop()
         if best and rough.value < best[0].value - _CLOSE * local.weight:
             break
-        if any(math.isclose(rough.value, value, rel_tol=0, abs_tol=_SAME * local.weight) for value in seen):
+        if any(_repeats(rough, local, *entry) for entry in seen):
             continue
         peak = local.refine(rough)
-        seen += [rough.value, peak.value]
+        seen += [(replace(rough, error=peak.error), local), (peak, local)]
         if isinstance(peak.error, NoEstimateError) and peak.error.unbounded:
             poles.append((peak, local))
         elif not best or peak.value > best[0].value + local.noise(peak.theta):
@@ -97,6 +97,14 @@ def _highest(queue: list[tuple[Peak, LocalSearch]], explore: bool) -> tuple[Peak
             others = [*local.across_corners(peak), *(local.across_shapes(peak) if explore else ())]
             queue += [(other, local) for other in others]
     return best or poles[0]
+
+
+def _repeats(peak: Peak, local: LocalSearch, other: Peak, others: LocalSearch) -> bool:
+    """Whether two peaks are one. On the way to a limit, points far apart are."""
+    if not math.isclose(peak.value, other.value, rel_tol=0, abs_tol=_SAME_VALUE * local.weight):
+        return False
+    distance = local.problem.distance(local.law.params(peak.theta), others.law.params(other.theta))
+    return other.error is not None or distance < _SAME_PLACE
 
 
 def _no_start(problem: Problem) -> NoEstimateError | ConvergenceError:

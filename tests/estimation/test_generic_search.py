@@ -32,6 +32,18 @@ def test_an_optimistic_triangle_beats_a_fine_grid(seed):
     assert ims.fit(ims.Intervals(lower, lower + 0.02), "triang", method="optimistic").llf > best - 1e-6
 
 
+@pytest.mark.parametrize("seed", [3, 4, 11])
+def test_a_free_triangle_passes_over_a_neighbouring_value(seed):
+    values = np.sort(stats.triang.rvs(0.4, size=60, random_state=seed))
+
+    def loss(gaps, mode):
+        low, high = values[0] - np.exp(gaps[0]), values[-1] + np.exp(gaps[1])
+        return -stats.triang.logpdf(values, (mode - low) / (high - low), low, high - low).sum()
+
+    best = max(-optimize.minimize(loss, [-3, -3], args=(mode,)).fun for mode in values[10:45])
+    assert ims.fit(values, "triang", method="censored", fixed=FREE).llf == pytest.approx(best, abs=1e-5)
+
+
 def test_a_triangle_can_have_its_mode_at_an_end():
     values = np.array([0.7, 0.8, 1.0, 1.3, 1.9, 2.7])
     right = optimize.minimize_scalar(lambda w: -stats.triang.logpdf(values, 0, 0.7, w).sum(), bounds=(2, 5))
@@ -61,6 +73,16 @@ def test_a_light_tail_sends_a_lomax_to_the_exponential():
     assert stats.lomax.logpdf(values, **error.reached).sum() == pytest.approx(limit, abs=1e-4)
 
 
+@pytest.mark.parametrize(("family", "limit"), [("gamma", "norm"), ("weibull_min", "gumbel_l")])
+def test_a_left_skew_sends_a_free_origin_far_down(family, limit):
+    """On the way, `loc` and `scale` have to follow the shape along a ridge that grows ever narrower."""
+    values = -np.exp(np.random.default_rng(0).normal(size=15))
+    error = refusal(values, family, fixed={"loc": None})
+    assert error.cause == "divergence"
+    reached = getattr(stats, family).logpdf(values, **error.reached).sum()
+    assert reached == pytest.approx(ims.fit(values, limit, method="censored").llf, abs=0.02)
+
+
 def test_a_maximum_below_a_limit_of_the_family_is_no_estimate():
     values = np.array([0.0, 0.1, 0.15, 0.2, 1.2, 1.5, 1.7, 1.8, 2.0, 2.1, 2.3, 2.4, 2.6, 2.9, 3.3])
     interior, _ = search(lambda p: stats.skewnorm.logpdf(values, **p).sum(), {"a": -1.0, "loc": 2.2, "scale": 1.2})
@@ -70,11 +92,11 @@ def test_a_maximum_below_a_limit_of_the_family_is_no_estimate():
     assert stats.skewnorm.logpdf(values, **error.reached).sum() > max(interior, half_normal) - 1e-3
 
 
-@pytest.mark.parametrize(("family", "twin"), [("invgamma", "gamma"), ("invweibull", "weibull_min")])
-def test_a_large_shape_is_reached_or_said_to_be_beyond_precision(family, twin):
+@pytest.mark.parametrize(("family", "twin", "offset"), [("invgamma", "gamma", 3e3), ("invweibull", "weibull_min", 1e6)])
+def test_a_large_shape_is_reached_or_said_to_be_beyond_precision(family, twin, offset):
     lower = np.random.default_rng(0).normal(size=15).round(2)
-    right = ims.fit(ims.Intervals(1 / (3000.5 + lower), 1 / (3000 + lower)), twin, method="censored")
-    found = ims.fit(ims.Intervals(3000 + lower, 3000.5 + lower), family, method="censored")
+    right = ims.fit(ims.Intervals(1 / (offset + 0.5 + lower), 1 / (offset + lower)), twin, method="censored")
+    found = ims.fit(ims.Intervals(offset + lower, offset + 0.5 + lower), family, method="censored")
     assert found.llf == pytest.approx(right.llf, abs=1e-4)
     assert refusal(ims.Intervals(1e10 + lower, 1e10 + 0.5 + lower), family).cause == "precision"
 

@@ -59,19 +59,22 @@ class GenericObjective:
         size = np.abs(theta[self._shapes]).max(initial=0.0)
         return 1e-7 * max(self.objective.nobs / 10, 10 * self.objective.grain) * math.exp(max(size - 13, 0))
 
-    def profile(self, peak: Peak, at: int, way: int, steps: Iterable[float], rough: bool = False) -> Iterator[Peak]:
-        """The best points with one coordinate held at each of these steps from `peak`, until its range ends."""
-        link, theta, high = self._links[at], peak.theta.copy(), 0.97 * self.law.limits[at]
+    def profile(self, peak: Peak, at: int, way: int, steps: Iterable[float], rough_to: float = 0) -> Iterator[Peak]:
+        """The best points with one coordinate held at each of these steps from `peak`, until its range ends.
+
+        With `rough_to` they are found only roughly, and the coordinate goes no farther than that from 0.
+        """
+        link, theta, high = self._links[at], peak.theta.copy(), rough_to or 0.97 * self.law.limits[at]
         low = -high
         if isinstance(link, HalfLine | Segment):
             theta[at] = link.coordinate(link.value(theta[at]))
             low, high = 0.0, math.pi if isinstance(link, Segment) else high
         for step in steps:
             unit = max(self.law.unit(theta)[at], abs(theta[at]) / 2) if self._names[at] == "loc" else 1.0
-            held = min(max(theta[at] + way * step * unit, low), high)
+            held = min(theta[at] + step * unit, high) if way > 0 else max(theta[at] - step * unit, low)
             if way * (held - theta[at]) <= 0:
                 return
-            yield (point := self._holding(theta, at, held, rough))
+            yield (point := self._holding(theta, at, held, rough=rough_to > 0))
             theta = point.theta
 
     def _aligned(self, theta: Floats, former: Floats) -> Floats:

@@ -30,6 +30,10 @@ LEVELLED = 1e-3
 CUT_SHORT = 0.1
 #: Once a profile has fallen by this many observations' weight, no higher maximum is sought beyond.
 DEEP = 6.0
+#: A shape that still gains at its usual limit may go on to exp(±18), where rounding in a log density reaches 1e-7.
+_LAST_SHAPE = 18.0
+#: At shapes of exp(±7) a family is close to its limit, so that a profile need go no farther to show a rise.
+_LAST_EXPLORED = 7.0
 #: Coordinates nearer than this to the guess are not on their way to a limit.
 _NEAR = {"loc": 30.0, "scale": 4.0}
 #: Newton's method goes on to a smooth maximum once it has come this close, in units of the parameters.
@@ -100,14 +104,14 @@ class LocalSearch(GenericObjective):
                 even = isinstance(self._links[at], Segment)
                 steps = itertools.repeat(math.pi / 12) if even else (0.5 * 1.4**k for k in itertools.count())
                 path = [peak]
-                for point in self.profile(peak, at, way, steps, rough=True):
+                for point in self.profile(peak, at, way, steps, _LAST_EXPLORED):
                     if point.value == -math.inf or self._on_pole(point):
                         break
                     path.append(point)
                     if point.value < floor or abs(point.value - path[-2].value) < self.noise(point.theta):
                         break
                 for top in _tops([point.value for point in path]):
-                    if top and path[top].value > floor:
+                    if top and path[top].value > peak.value - self.weight:
                         yield self._roughly(path[top].theta, 0.05)
 
     def across_corners(self, peak: Peak) -> Iterator[Peak]:
@@ -199,6 +203,9 @@ class LocalSearch(GenericObjective):
         inner = next(self.profile(peak, at, -way, [1.0]), peak)
         if (gain := peak.value - inner.value) < -self.noise(peak.theta):
             return inner
+        if gain >= LEVELLED * self.objective.nobs and self._shapes[at] and self.law.limits[at] < _LAST_SHAPE:
+            self.law.limits[at] = _LAST_SHAPE
+            return replace(peak)
         # A density this many times that of a uniform distribution over the rows is closing in on some of them.
         degenerate = self._top_density(peak.theta) > math.log(1e6) and self._has_poles
         if gain < LEVELLED * self.objective.nobs or shared(problem) or (degenerate and self._shapes[at]):

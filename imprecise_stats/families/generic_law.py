@@ -19,8 +19,8 @@ from .shapes import shapes_of
 class GenericLaw(Law):
     """`theta` holds the free parameters' own coordinates, in SciPy's order."""
 
-    #: At shapes of exp(±18), rounding in SciPy's log densities reaches about 1e-7.
-    SHAPE_LIMIT = 18.0
+    #: Beyond shapes of exp(±13), SciPy's densities begin to lose their accuracy, and some become very slow.
+    SHAPE_LIMIT = 13.0
 
     def __init__(self, family: Family, guess: Params) -> None:
         self.family, self.offset, self.spread = family, guess["loc"], guess["scale"]
@@ -30,9 +30,9 @@ class GenericLaw(Law):
         self.start = np.array([link.coordinate(guess[name]) for name, link in self.links.items()])
         # A free `loc` has to be resolved in units of the scale. Without one, a shape can offset any scale.
         limits = {"loc": 1e12, "scale": 28.0 if "loc" in self.links else 280.0}
-        #: How far from 0 each coordinate may go. Any finite guess is within reach, so that it can be evaluated.
+        #: How far from 0 each coordinate may go. Any finite guess has room round it, so that it can be evaluated.
         self.limits = np.maximum(
-            [limits.get(name, self.SHAPE_LIMIT) for name in self.links], np.abs(np.nan_to_num(self.start))
+            [limits.get(name, self.SHAPE_LIMIT) for name in self.links], np.abs(np.nan_to_num(self.start)) + 2
         )
         self._standard = lru_cache(16)(partial(ScipyStandard, family.scipy))
 

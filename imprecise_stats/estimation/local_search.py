@@ -14,15 +14,15 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import ConvergenceError, NoEstimateError
+from ..errors import ConvergenceError
 from ..families.law import Params
 from ..families.links import HalfLine, Segment
 from ..messages import Message
 from ..solvers import newton
 from .existence import shared
 from .generic_objective import GenericObjective, Peak
-from .problem import Estimate, Problem
-from .runaway import refusal, unbounded
+from .problem import Estimate
+from .runaway import beyond_precision, refusal, unbounded
 
 #: A profile that gains less than this for each observation, over its last unit, has levelled off.
 LEVELLED = 1e-3
@@ -168,6 +168,10 @@ class LocalSearch(GenericObjective):
                     farthest.append(point)
                 if point.value == math.inf:
                     return point
+            else:
+                # The profile has come to a cap without falling.
+                if last is not peak:
+                    return last
         best = max(point.value for point in farthest)
         return next(
             (point for point in farthest if point.error and point.value > best - 100 * noise),
@@ -262,18 +266,6 @@ class LocalSearch(GenericObjective):
             if not (abs(fall - predicted) < 0.1 * predicted and predicted > 1e-11 * self.objective.nobs):
                 return None
         return here.curvature
-
-
-def beyond_precision(problem: Problem, reached: dict[str, float], llf: float) -> NoEstimateError:
-    message = Message(
-        "The {method} criterion of {family} is still rising at {params}, where SciPy's functions run out of precision. "
-        "If the values lie far from 0 for their spread, subtract an origin from them. Otherwise look for an outlier, "
-        "hold a parameter with `fixed`, or choose another family.",
-        method=problem.method,
-        family=problem.family.name,
-        params=", ".join(f"{name}={value:.6g}" for name, value in reached.items()),
-    )
-    return NoEstimateError(message, cause="precision", reached=reached)
 
 
 def _tops(values: list[float]) -> list[int]:

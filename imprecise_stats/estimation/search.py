@@ -13,9 +13,9 @@ from ..likelihood.criteria import RobustAtEnds
 from ..messages import Message
 from .generic_objective import Peak
 from .generic_starts import generic_starts, match_quantiles, required_range
-from .local_search import LEVELLED, LocalSearch, beyond_precision
+from .local_search import LEVELLED, LocalSearch
 from .problem import Estimate, Problem
-from .runaway import Outcome, best_of
+from .runaway import Outcome, best_of, beyond_precision
 
 SUBSAMPLE = 1000
 #: The tolerances of a rough search: in the criterion, for each observation's weight, and in the parameters.
@@ -161,7 +161,7 @@ def _over_integers(problem: Problem, name: str) -> Estimate:
                 family=problem.family.name,
                 name=name,
             )
-            raise NoEstimateError(message, cause="divergence", reached=fit.params)
+            raise NoEstimateError(message, cause="divergence", reached=fit.params, llf=fit.value)
     stride = best // 2
     while stride:
         nearby = max((count for count in (best, best - stride, best + stride) if count), key=value)

@@ -14,8 +14,9 @@ import pandas as pd
 from ..data.base import ImpreciseData
 from ..errors import ConvergenceError, NoEstimateError
 from ..io.header import count_named, find_column
+from ..io.options import says_none
 from ..io.reading import Reading
-from ..io.table import NO_COLUMN, read_frame, read_table
+from ..io.table import read_frame, read_table
 from ..messages import Message, argument, joined, message_of, renumbered, with_flags
 from ..models.formula import Sides
 from ..models.regression import ImpreciseRegression
@@ -96,7 +97,7 @@ def _read(args: Namespace) -> tuple[ImpreciseData, pd.DataFrame, Reading]:
     if sides.left is None:
         raise ValueError(f'The formula {args.formula!r} has no response; write it like "lead ~ site".')
     if (names := sides.response_columns()) is None:
-        if given := [name for name, value in notation.items() if value != NO_COLUMN]:
+        if given := [name for name, value in notation.items() if not says_none(name, value)]:
             template = "{name} applies only to a left side that names its columns, and computes nothing."
             raise ValueError(Message(template, name=argument(given[0])))
         frame, reading = read_frame(

@@ -116,7 +116,7 @@ def _holds_units(sheet: Sheet, at: int) -> bool:
     labels, named = _labels(sheet, at), _names(sheet.names[at], "UNIT_NAME")
     # S, M and L are sizes, so a column with another header must show units that can be nothing else.
     units = [label for label in labels if is_unit(label) and (len(label) > 1 if named else "/" in label)]
-    return bool(units) and (named or 2 * len(units) > len(labels))
+    return bool(units) and (2 * len(units) >= len(labels) or (named and any("/" in unit for unit in units)))
 
 
 def _belonging(sheet: Sheet, candidates: list[int], owners: Sequence[int], apart: bool = False) -> list[int]:

@@ -50,13 +50,10 @@ def find_header(rows: Iterable[Row], search: Search) -> Row:
     named = [count_named(row.cells, wanted) for row in head]
     if any(count == max(named) and not (comments[at] or values[at]) for at, count in enumerate(named)):
         named = [0 if comments[at] else count for at, count in enumerate(named)]
-    if search.wide and not any(named) and max(values) > 1:
-        # Titles hold a year or two at most, and the counts come after the header.
-        return next(
-            row
-            for at, row in enumerate(head)
-            if (2 * values[at] > max(*values, 2) and not comments[at]) or values[at] == max(values)
-        )
+    if search.wide and not any(named):
+        rows = [(row, count) for row, count, comment in zip(head, values, comments, strict=True) if not comment]
+        if header := _wide_header(rows, usual):
+            return header
     start = named.index(max(named))
     end = next((at for at in range(start + any(named), len(head)) if is_data[at]), len(head))
     if any(named):
@@ -72,6 +69,16 @@ def find_header(rows: Iterable[Row], search: Search) -> Row:
     return head[
         max(fits, key=lambda at: (not values[at], not comments[at], _filled(head[at]), head[at].line - at, -at))
     ]
+
+
+def _wide_header(rows: Sequence[tuple[Row, int]], width: int) -> Row | None:
+    """The first row of several values that is wider than a title, unless a row above names all of its columns."""
+    for at, (row, values) in enumerate(rows):
+        if values > 1 and 2 * _filled(row) > width:
+            columns = [column for column, cell in enumerate(row.cells) if column and cell.strip()]
+            above = (other for other, _ in rows[:at] if len(other.cells) > columns[-1])
+            return next((other for other in above if all(other.cells[column].strip() for column in columns)), row)
+    return None
 
 
 def count_named(cells: Iterable[str], wanted: Iterable[str]) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,20 +12,18 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Indices
 from ..errors import check_choice
-from ..messages import Message, argument
+from ..messages import Message
 from .delimited import read_delimited
 from .flags import Flags, without_words
 from .frame import to_frame
-from .header import Search, count_named, find_column, listed
+from .header import Search, count_named, find_column
 from .layouts import Columns
 from .marks import find_decimal
 from .observations import Roles, Rules, read_observations
+from .options import NO_COLUMN, as_search, check_together, observation_names, only_column, says_none
 from .reading import Reading, Table
 from .sheet import Sheet
 from .wide import lengthened
-
-#: Given as `qualifier` or `unit`, this says that no column is one, whatever it looks like.
-NO_COLUMN = "none"
 
 
 def read_table(
@@ -111,14 +108,14 @@ def read_table(
     >>> len(data), list(others.columns)
     (72, ['site'])
     """
-    names = _observation_names(column, lower, upper, fuzzy, counts)
+    names = observation_names(column, lower, upper, fuzzy, counts)
     extras = {"qualifier": qualifier, "weights": weights, "unit": unit, "limit_unit": limit_unit}
-    _check_together(names, counts, extras | {"detection_limit": detection_limit, "flags": flags}, convention)
+    check_together(names, counts, extras | {"detection_limit": detection_limit, "flags": flags}, convention)
     if isinstance(detection_limit, str):
         extras["detection_limit"], detection_limit = detection_limit, None
-    named = {role: name for role, name in extras.items() if name and name != NO_COLUMN}
+    named = {role: name for role, name in extras.items() if name and not says_none(role, name)}
     grouping, known = [by] if isinstance(by, str) else list(by or ()), Flags(flags)
-    search = _search([*names, *named.values()], header_line, skip_lines, wide=counts is not None)
+    search = as_search([*names, *named.values()], header_line, skip_lines, wide=counts is not None)
     written, notes = _open(path, search, decimal, separator, encoding, sheet), list[str]()
     written.refuse_summary(anywhere=counts is not None and not grouping)
 
@@ -126,7 +123,7 @@ def read_table(
         return written.names.index(find_column(written.names, name))
 
     if counts is None:
-        owners = list(map(position, names or [_only_column(written, named.values())]))
+        owners = list(map(position, names or [only_column(written, named.values())]))
         roles = Roles(owners, **{role: position(name) for role, name in named.items()})
     else:
         written, notes = lengthened(written, names or None)
@@ -179,7 +176,7 @@ def read_frame(
     >>> list(frame.columns), reading.decimal
     (['site', 'lead'], '.')
     """
-    found = _open(path, _search(list(names), header_line, skip_lines), decimal, separator, encoding, sheet)
+    found = _open(path, as_search(list(names), header_line, skip_lines), decimal, separator, encoding, sheet)
     found.refuse_summary()
     found.refuse_uncalculated(at for at, name in enumerate(found.names) if not names or count_named([name], names))
     found = without_words(found, missing_values, None)
@@ -189,15 +186,6 @@ def read_frame(
     return frame.rename(columns=spelled | {name: name for name in names}), Reading(
         (), *_layout(found), decimal, notes=notes
     )
-
-
-def _search(wanted: list[str], header_line: Any, skip_lines: Any, wide: bool = False) -> Search:
-    skipped = [] if skip_lines is None else list(skip_lines) if np.iterable(skip_lines) else [skip_lines]
-    for name, lines in [("header_line", [header_line] * (header_line is not None)), ("skip_lines", skipped)]:
-        if wrong := [line for line in lines if not (isinstance(line, Integral) and int(line) >= 1)]:
-            template = "{name} has {line!r}; give the number of a line, counting from 1."
-            raise ValueError(Message(template, name=argument(name), line=wrong[0]))
-    return Search(wanted, header_line, set(skipped), wide)
 
 
 def _open(
@@ -235,61 +223,3 @@ def _groups(sheet: Sheet, labels: list[int], decimal: str) -> Indices:
     if not len(frame.columns):
         return np.zeros(len(sheet.lines), np.intp)
     return np.asarray(frame.groupby([frame[name].to_numpy() for name in frame], dropna=False).ngroup(), np.intp)
-
-
-def _observation_names(column: Any, lower: Any, upper: Any, fuzzy: Any, counts: Any) -> list[str]:
-    """The columns that hold the observations, of which there are none if they are to be found."""
-    if (lower is None) != (upper is None):
-        raise ValueError(Message("Give both `lower` and `upper`, or one `column` of notation."))
-    if sum(choice is not None for choice in (column, lower, fuzzy, counts)) > 1:
-        raise ValueError(Message("Give only one of `column`, `lower` with `upper`, `fuzzy` and `counts`."))
-    if fuzzy is not None and (isinstance(fuzzy, str) or len(fuzzy) not in (3, 4)):
-        raise ValueError(Message("`fuzzy` lists the three or four columns of the corners."))
-    if isinstance(counts, str) and counts == "auto":
-        return []
-    if counts is not None:
-        if isinstance(counts, str) or not np.iterable(counts) or not (headers := list(map(str, counts))):
-            raise ValueError(Message('`counts` lists the headers of a wide table, or is "auto"; see also `weights`.'))
-        return headers
-    names = [name for name in (column, lower, upper, *(() if fuzzy is None else fuzzy)) if name is not None]
-    if wrong := [name for name in names if not isinstance(name, str) or not name.strip()]:
-        raise TypeError(f"{wrong[0]!r} is not the name of a column; give the text of its header.")
-    return names
-
-
-def _check_together(names: list[str], counts: Any, options: dict[str, Any], convention: str | None) -> None:
-    """Refuse the options that do not apply to the way in which the observations are laid out."""
-    given = [
-        name
-        for name, value in options.items()
-        if value is not None and not (isinstance(value, str) and value == NO_COLUMN)
-    ]
-    for name in ("qualifier", "weights", "unit", "limit_unit"):
-        if not isinstance(options[name], str | None):
-            template = "{name} is the name of a column; for counts of your own, use `with_weights` on the data."
-            raise TypeError(
-                Message(template if name == "weights" else "{name} is the name of a column.", name=argument(name))
-            )
-    if "limit_unit" in given and not isinstance(options["detection_limit"], str):
-        raise ValueError(Message("`limit_unit` needs a column of limits; name it as `detection_limit`."))
-    if counts is not None:
-        layout, barred = "`counts`", ["qualifier", "weights"]
-    elif len(names) == 2:
-        layout, barred = "`lower` and `upper`", ["detection_limit", *["flags"] * ("qualifier" not in given)]
-    else:
-        layout, barred = "`fuzzy`", ["qualifier", "flags", "detection_limit", "convention"] * (len(names) > 2)
-    if wrong := [name for name in [*given, *["convention"] * bool(convention)] if name in barred]:
-        raise ValueError(Message("{name} does not go with {layout}.", name=argument(wrong[0]), layout=Message(layout)))
-    if counts is None and len(names) == 2 and convention == "dilution":
-        raise ValueError(Message('The "dilution" convention applies only to one `column`, or to `counts`.'))
-
-
-def _only_column(sheet: Sheet, taken: Iterable[str]) -> str:
-    rest = set(filter(None, sheet.names)) - {find_column(sheet.names, name) for name in taken}
-    if len(rest) != 1:
-        template = (
-            "The columns are {names}; say which hold the observations, with `column`, `lower` and `upper`, `fuzzy`, "
-            "or `counts` for a wide table."
-        )
-        raise ValueError(Message(template, names=listed(sheet.names)))
-    return rest.pop()

@@ -114,6 +114,7 @@ def test_a_column_of_flags_that_was_not_named(save, text, options, name):
         ("lo,hi,cens|1,1,0|2,3,1|4,,1", TWO),
         ("x,size|1,S|2,M|3,L", X),
         ("x,unit|1,A|2,M|3,G", X),
+        ("x,unit|1,ICU|2,MS|3,Surgery", X),
         ("x,answer|1,y/n|2,n/a", X),
         ("x,units|1,mg/L|2,ug/mL|3,MG/L|4,|5,mg L-1", X),
         ("x,units|1,mg/L|NA,ug/L", X | {"missing": "drop"}),
@@ -218,6 +219,7 @@ def test_what_the_options_settle(save, text, options, expected):
             X | {"detection_limit": "limit"},
             "'DL Units'.*`limit_unit`",
         ),
+        (",low,high|p,1,2|q,3,4", {"counts": "auto"}, "No header is a bracket: line 1"),
         ("a,b|p,1", {"counts": "auto"}, "No header is a bracket"),
         ("a,b|p,1", {"counts": "b"}, "`weights`"),
         ("drug,unit,1,2|p,mg/L,1,2|q,mm,1,2", {"counts": "auto"}, "'unit'.*`by`"),
@@ -241,6 +243,7 @@ def test_a_wide_table_under_titles_with_decimal_commas(save):
     }
     assert (table.reading.dropped, table.reading.columns) == ((), ("≤0,03", "0,06", ">0,06"))
     assert "1 of the counts" in str(table.reading)
+    assert read_table(save("<5,5+,a,b,c,d\n1,2,3,4,5,6\n"), counts="auto").data.nobs == 3
     assert read_table(save("1,2,4\n5,6,7\n"), counts=[1, 2, 4]).data.nobs == 18
 
 

@@ -51,8 +51,8 @@ def find_header(rows: Iterable[Row], search: Search) -> Row:
     if any(count == max(named) and not (comments[at] or values[at]) for at, count in enumerate(named)):
         named = [0 if comments[at] else count for at, count in enumerate(named)]
     if search.wide and not any(named):
-        rows = [(row, count) for row, count, comment in zip(head, values, comments, strict=True) if not comment]
-        if header := _wide_header(rows, usual):
+        plain = [(row, count) for row, count, comment in zip(head, values, comments, strict=True) if not comment]
+        if header := _wide_header(plain, usual):
             return header
     start = named.index(max(named))
     end = next((at for at in range(start + any(named), len(head)) if is_data[at]), len(head))

@@ -219,7 +219,7 @@ def test_what_the_options_settle(save, text, options, expected):
             X | {"detection_limit": "limit"},
             "'DL Units'.*`limit_unit`",
         ),
-        (",low,high|p,1,2|q,3,4", {"counts": "auto"}, "No header is a bracket: line 1"),
+        (",low,high|p,1,2|q,3,4", {"counts": "auto"}, "No header is a bracket.*line 1"),
         ("a,b|p,1", {"counts": "auto"}, "No header is a bracket"),
         ("a,b|p,1", {"counts": "b"}, "`weights`"),
         ("drug,unit,1,2|p,mg/L,1,2|q,mm,1,2", {"counts": "auto"}, "'unit'.*`by`"),

@@ -2,7 +2,6 @@
 
 import math
 import sys
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,14 +9,13 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import ConvergenceError, NoEstimateError
 from ..families.law import Params
-from ..families.tuned_law import TunedLaw
 from ..likelihood.objective import Objective
 from ..likelihood.rows import cut_count
 from ..messages import Message
 from ..solvers import newton, simplex
 from ..solvers.constrained import FEW_DIMENSIONS
 from ..solvers.solution import Solution
-from .divergence import NEGLIGIBLE, at_infinite_spread, collapses, follow
+from .divergence import at_infinite_spread, collapses, examine, tuned_law
 from .existence import has_maximum, is_current_status, reversed_status
 from .problem import Estimate, Problem
 from .runaway import Outcome, best_of, beyond_precision, refusal
@@ -94,14 +92,13 @@ def _from(problem: Problem, start: Params) -> Estimate:
 def _ascend(problem: Problem, start: Params) -> tuple[Objective, Solution, str]:
     """A local maximum, with the name of the solver that found it, or a refusal that has been shown to be true."""
     objective, exists = problem.objective(_representable(problem, start)), has_maximum(problem)
-    theta, verified = objective.law.start, -math.inf
+    theta = objective.law.start
     for _ in range(_ROUNDS):
-        law = objective.law
-        assert isinstance(law, TunedLaw)
+        law = tuned_law(objective)
         if law.lost(theta):
             raise beyond_precision(problem, law.params(theta), -math.inf)
         solution, solver = _newton(problem, objective, theta, exists)
-        if solution.status == "maximum" and (solution.flat is None or exists):
+        if solution.strict or (exists and solution.status == "maximum"):
             return objective, solution, solver
         if problem.concave and law.spread_index is not None and not exists and is_current_status(problem):
             theta, exists = at_infinite_spread(objective)
@@ -110,20 +107,17 @@ def _ascend(problem: Problem, start: Params) -> tuple[Objective, Solution, str]:
             continue
         if not math.isfinite(solution.value) or (exists and solution.status == "stalled"):
             break
-        if solution.value < verified + NEGLIGIBLE * objective.nobs:
-            # The profile falls on both sides of this point, which is all that derivatives this weak could confirm.
-            return objective, solution if solution.status == "maximum" else Solution(theta, verified), solver
-        if not exists:
-            solution = follow(objective, solution.theta, _heading(law, theta, solution))
+        solution = solution if exists else examine(objective, solution)
+        theta = solution.theta
         if solution.status == "maximum":
-            theta, verified = solution.theta, solution.value
-        elif solution.status == "diverged" or (not exists and _unbounded(objective, solution.theta)):
-            raise refusal(problem, objective, solution.theta)
-        elif max(map(abs, law.local(solution.theta, law.whitening).standard.shapes), default=0) > law.shape_limit - 1:
-            raise beyond_precision(problem, law.params(solution.theta), solution.value)
-        else:
+            return objective, solution, solver
+        if solution.status == "lost" and law.spread_room(theta) > 2:
+            raise beyond_precision(problem, law.params(theta), solution.value)
+        if solution.status == "diverged" or (solution.status == "lost" and not exists and collapses(objective, theta)):
+            raise refusal(problem, objective, theta)
+        if solution.status == "lost":
             # The working range of the spread is measured from the start, so a new start extends it.
-            objective = problem.objective(_representable(problem, law.params(solution.theta), solution.value))
+            objective = problem.objective(_representable(problem, law.params(theta), solution.value))
             theta = objective.law.start
     raise ConvergenceError(
         Message(
@@ -137,8 +131,7 @@ def _ascend(problem: Problem, start: Params) -> tuple[Objective, Solution, str]:
 
 
 def _newton(problem: Problem, objective: Objective, theta: Floats, exists: bool) -> tuple[Solution, str]:
-    law = objective.law
-    assert isinstance(law, TunedLaw)
+    law = tuned_law(objective)
 
     def too_far(point: Floats) -> bool:
         return not exists and np.abs(law.departure(theta, point)).max() > _TRUSTED
@@ -150,33 +143,10 @@ def _newton(problem: Problem, objective: Objective, theta: Floats, exists: bool)
     solution = maximise(theta)
     if solution.status == "stalled" and (wider := _widened(objective, solution.value)) is not None:
         solution = maximise(wider)
-    if solution.status != "stalled" or len(theta) > FEW_DIMENSIONS:
+    # A simplex also comes to rest on a ridge, so it is of use only where a maximum is known to exist.
+    if solution.status != "stalled" or len(theta) > FEW_DIMENSIONS or not exists:
         return solution, "newton"
-    solution = simplex.search(
-        lambda point: -math.inf if law.lost(point) or too_far(point) else objective.value(point),
-        solution.theta,
-        law.unit,
-    )
-    # A simplex also comes to rest on a ridge, or against the end of its range.
-    return solution if exists else replace(solution, status="stalled"), "simplex"
-
-
-def _heading(law: TunedLaw, origin: Floats, solution: Solution) -> Floats:
-    """The direction, in e-folds, in which a climb from `origin` found no fall."""
-    moved = law.departure(origin, solution.theta) + 1e-12
-    if solution.flat is None:
-        return moved
-    flat = solution.flat[0] / law.unit(solution.theta)
-    return np.asarray(flat if flat @ moved >= 0 else -flat)
-
-
-def _unbounded(objective: Objective, theta: Floats) -> bool:
-    """Whether a criterion that is still rising steadily at the end of the working range goes on doing so."""
-    law = objective.law
-    assert isinstance(law, TunedLaw)
-    if np.abs(law.departure(law.start, theta)[law.locations :]).max(initial=0) < _TRUSTED:
-        return law.locations > 0 and bool(np.abs(theta[: law.locations]).max() > 100)
-    return law.spread_index is not None and collapses(objective, theta)
+    return simplex.search(objective.value, solution.theta, law.unit), "simplex"
 
 
 def _representable(problem: Problem, params: Params, value: float = -math.inf) -> dict[str, float]:

@@ -4,6 +4,8 @@ A solver that fails proves nothing. So the coordinate that ran off is held, the 
 is followed uphill one e-fold at a time, until it falls, levels off, or reaches the end of the working range.
 """
 
+from __future__ import annotations
+
 import math
 from dataclasses import replace
 
@@ -11,6 +13,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..families.tuned_law import TunedLaw
+from ..likelihood.criteria import Optimistic
+from ..likelihood.density import EDGE
 from ..likelihood.objective import Objective
 from ..solvers.constrained import Constrained, Linear
 from ..solvers.solution import Solution
@@ -21,49 +25,72 @@ NEGLIGIBLE = 1e-7
 _BEYOND_THE_ROWS = 1e3
 
 
-def follow(objective: Objective, theta: Floats, heading: Floats) -> Solution:
-    """The end of the profile through `theta` along `heading`, which is measured in e-folds of each coordinate.
+def examine(objective: Objective, solution: Solution) -> Solution:
+    """What lies beyond a point at which a solver stopped without a strict maximum.
 
-    The status is "maximum" where the profile falls on both sides, "diverged" where it rises to a finite limit, and
-    "lost" where it is still rising steadily at the end of the working range.
+    The status is "diverged" where a profile rises to a limit of the parameters and never falls, "lost" where it is
+    still rising steadily at the end of the working range, and "stalled" where it leads to a higher point to climb
+    from. It is "maximum" only if every profile falls on both sides.
     """
-    path, tolerance = _Path(objective, theta, heading), NEGLIGIBLE * objective.nobs
+    law, theta, tolerance = tuned_law(objective), solution.theta, NEGLIGIBLE * objective.nobs
+    if law.spread_room(theta) < 1:
+        return replace(solution, status="lost")
+    heading = law.departure(law.start, theta) + 1e-12
+    if solution.flat is not None:
+        flat = solution.flat[0] / law.unit(theta)
+        heading = np.copysign(1, flat @ heading) * flat + 1e-12
+    places = np.arange(len(theta))
+    axes = [heading * (places == at) for at in places[law.locations :]]
+    # On a curved ridge the location runs off with a spread or a shape, which then describes the ridge better.
+    axes += [0.3 * heading * (places < law.locations)] if law.locations else []
+    for axis in sorted(axes, key=lambda axis: -np.abs(axis).max()):
+        found = _follow(_Path(objective, theta, axis / np.linalg.norm(axis)), theta, tolerance)
+        if found.status != "maximum":
+            return found
+        if found.value > solution.value + tolerance:
+            return replace(found, status="stalled")
+    return replace(solution, status="maximum")
+
+
+def tuned_law(objective: Objective) -> TunedLaw:
+    assert isinstance(objective.law, TunedLaw)
+    return objective.law
+
+
+def _follow(path: _Path, theta: Floats, tolerance: float) -> Solution:
+    """The end of one profile, followed uphill."""
     points = {0: path.at(0, theta)}
     points[1] = path.at(1, points[0].theta)
     way = 1 if points[1].value >= points[0].value - 1e-4 * tolerance or path.ended(points[1].theta) else -1
-    at, gains = (1 if way > 0 else 0), [math.inf]
+    at, gains = max(way, 0), [math.inf]
     while not path.ended(points[at].theta):
         best = max(points, key=lambda position: points[position].value)
-        if at != best and points[at].value < points[best].value - tolerance:
+        if points[at].value < points[best].value - tolerance:
             return path.refined(best, points[best])
+        if path.law.spread_room(points[at].theta) < 1:
+            return replace(points[at], status="lost")
         gains.append(points[at].value - points[at - way].value)
-        # A location can cross a level stretch and fall again, so it goes on until it has passed every row.
+        # A location can cross a flat stretch and fall again, so it goes on until it has passed every row.
         if not path.is_location and max(map(abs, gains[-2:])) < tolerance:
             return replace(points[at], status="diverged")
         points[at + way] = path.at(at + way, points[at].theta, points[at - way].theta)
         at += way
-    dying = abs(gains[-1]) < tolerance or gains[-1] < min(0.6 * gains[-2:][0], 1e3 * tolerance)
-    return replace(points[at - way], status="diverged" if dying else "lost")
+    last = points[at - way]
+    gain = gains[-1] if len(gains) > 1 else last.value - path.at(-1, last.theta).value
+    # A criterion that is heading for a point gains about as much for each e-fold as there are observations at it.
+    return replace(last, status="diverged" if gain < 1e3 * tolerance or path.is_location else "lost")
 
 
 class _Path:
-    """The maxima with one coordinate held. Position 0 is at `theta`, and positions count e-folds along `heading`."""
+    """The maxima with `axis @ theta` held. Position 0 is at `theta`, and positions count e-folds along the axis."""
 
-    def __init__(self, objective: Objective, theta: Floats, heading: Floats) -> None:
-        assert isinstance(objective.law, TunedLaw)
-        self.objective, self.law, size = objective, objective.law, np.abs(heading)
+    def __init__(self, objective: Objective, theta: Floats, axis: Floats) -> None:
+        self.objective, self.law, self._function = objective, tuned_law(objective), Linear(axis)
+        self._pivot, self._origin = int(np.abs(axis).argmax()), float(axis @ theta)
         self._locations = np.arange(len(theta)) < self.law.locations
-        # On a curved ridge the location runs off with a spread or a shape, which then describes the ridge better.
-        shared = np.where(self._locations, 0, size)
-        self.is_location = bool(shared.max() < 0.3 * size.max())
-        self._pivot = int((size if self.is_location else shared).argmax())
-        kept = self._locations if self.is_location else np.arange(len(theta)) == self._pivot
-        self._function = Linear(heading * kept / np.linalg.norm(heading * kept))
-        self._origin = self._function.working(theta)
-        self._is_spread = self._pivot == self.law.spread_index
-        if self.is_location:
-            ends = (np.abs([rows.lower, rows.upper]) for _, rows in objective.blocks())
-            self._extent = max(end.max(where=end < np.inf, initial=0) for end in ends)
+        self.is_location, self._is_spread = self._pivot < self.law.locations, self._pivot == self.law.spread_index
+        ends = (np.abs([rows.lower, rows.upper]) for _, rows in objective.blocks())
+        self._extent = max(float(end.max(where=end < np.inf, initial=0)) for end in ends)
 
     def at(self, position: float, last: Floats, before: Floats | None = None) -> Solution:
         """The maximum at a position, given those at the last position and the one before it."""
@@ -87,7 +114,10 @@ class _Path:
         if self.objective.lost(theta) or not self.is_location:
             return self.objective.lost(theta)
         tau = self.law.local(theta, np.zeros((self.law.locations, 1))).tau
-        return bool(abs(self._function.working(theta)) > _BEYOND_THE_ROWS * (1 + tau * self._extent))
+        # A best case follows the mode, so it must stay within the values that stand for 0 on a logarithmic axis.
+        if self.law.axis.tilt and isinstance(self.objective.criterion, Optimistic):
+            return abs(self._function.working(theta)) > tau * (self._extent + EDGE / 20)
+        return abs(self._function.working(theta)) > _BEYOND_THE_ROWS * (1 + tau * self._extent)
 
     def refined(self, position: int, point: Solution) -> Solution:
         """The highest point between the two neighbours of the best position."""
@@ -109,8 +139,7 @@ def at_infinite_spread(objective: Objective) -> tuple[Floats, bool]:
     With 1/σ = 0 the model is a binary regression, so the criterion is finite there. A maximum exists if and only if
     the criterion rises from the best such model as 1/σ grows, and from that model no ascent can return to the boundary.
     """
-    law = objective.law
-    assert isinstance(law, TunedLaw)
+    law = tuned_law(objective)
     assert law.spread_index is not None
     at, theta = law.spread_index, law.start.copy()
     theta[at] *= 1e-11
@@ -129,8 +158,7 @@ def collapses(objective: Objective, theta: Floats) -> bool:
 
     Rows that are merely close together look the same to a solver, until its spread is as small as theirs.
     """
-    law, designs, gaps = objective.law, [], []
-    assert isinstance(law, TunedLaw)
+    law, designs, gaps = tuned_law(objective), [], []
     for _, rows in objective.blocks():
         local = law.local(theta, rows.design)
         gap = np.clip(0, local.z(rows.lower), local.z(rows.upper))

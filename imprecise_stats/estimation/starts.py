@@ -55,7 +55,7 @@ def tuned_starts(problem: Problem) -> list[Params]:
 
 
 def restarts(problem: Problem, best: Params) -> list[Params]:
-    """Starts beside the best maximum so far, for criteria whose local maxima lie too close together for first guesses."""
+    """Starts beside the best maximum so far, where local maxima lie too close together for first guesses."""
     family, sample, tuned = problem.family, problem.sample, problem.family.tuned
     assert tuned
     if sample.window and tuned.standard.cusp and "loc" in family.free and sample.design is None:

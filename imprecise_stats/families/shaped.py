@@ -11,6 +11,8 @@ from .standard import Analytic
 
 #: Above this shape SciPy's incomplete gamma function cuts its series short in the tails.
 _LARGE_SHAPE = 1e5
+#: Below this logarithm a value is too small to pass to a special function, and only its leading power counts.
+_UNDERFLOW = -600.0
 _TEMME = (
     [-1 / 3, 1 / 12, -2 / 135, 1 / 864, 1 / 2835, -139 / 777600, 1 / 25515],
     [-1 / 540, -1 / 288, 1 / 378, -77 / 77760],
@@ -100,21 +102,26 @@ class LogGamma(Analytic):
     def cdf(self, z: Floats) -> Floats:
         if self.a > _LARGE_SHAPE:
             return self._tail(z, -1)
-        return np.asarray(special.gammainc(self.a, self.a * np.exp(z)))
+        return np.where(z < _UNDERFLOW, np.exp(self._near_zero(z)), special.gammainc(self.a, self.a * np.exp(z)))
 
     def sf(self, z: Floats) -> Floats:
         if self.a > _LARGE_SHAPE:
             return self._tail(z, 1)
-        return np.asarray(special.gammaincc(self.a, self.a * np.exp(z)))
+        return np.where(z < _UNDERFLOW, -np.expm1(self._near_zero(z)), special.gammaincc(self.a, self.a * np.exp(z)))
 
     def ppf(self, q: Floats) -> Floats:
-        return np.asarray(np.log(special.gammaincinv(self.a, q) / self.a))
+        small = (np.log(q) - self._near_zero(0 * q)) / self.a
+        return np.where(small < _UNDERFLOW, small, np.log(special.gammaincinv(self.a, q) / self.a))
 
     def peaks(self, tilt: float) -> list[float]:
         return [math.log1p(-1 / self.a) if self.a > 1 else -math.inf]
 
     def at_mean(self, tilt: float) -> float:
         return 0.0
+
+    def _near_zero(self, z: Floats) -> Floats:
+        """The log of the distribution function where y underflows, as its quantiles do at small shapes."""
+        return self.a * (np.minimum(z, 0) + self.shapes[0]) - math.lgamma(self.a + 1)
 
     def _tail(self, z: Floats, side: int) -> Floats:
         """Temme's uniform expansion (DLMF 8.12), in z itself: a · exp z would lose the digits that matter."""
@@ -173,7 +180,11 @@ class LogitBeta(Analytic):
         return _beta_cdf(self.b, self.a, -z)
 
     def ppf(self, q: Floats) -> Floats:
-        return np.asarray(np.log(special.betaincinv(self.a, self.b, q) / special.betaincinv(self.b, self.a, 1 - q)))
+        logs = []
+        for a, b, share in [(self.a, self.b, q), (self.b, self.a, 1 - q)]:
+            small = (np.log(share * a) - self._constant) / a
+            logs.append(np.where(small < _UNDERFLOW, small, np.log(special.betaincinv(a, b, share))))
+        return np.asarray(logs[0] - logs[1])
 
     def peaks(self, tilt: float) -> list[float]:
         if not self.unimodal:

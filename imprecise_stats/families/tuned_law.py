@@ -28,7 +28,7 @@ class TunedLaw(Law):
     def __init__(self, family: Family, guess: Params, whitening: Floats | None = None) -> None:
         assert family.tuned
         tuned, self.family, self.axis, free = family.tuned, family, family.tuned.axis, family.free
-        self._kind, self._drift, self.shape_limit = tuned.standard, tuned.drift, tuned.standard.shape_limit
+        self._kind, self._drift = tuned.standard, tuned.drift
         self.shapes = tuned.shapes
         self._shapes = [math.log(guess[name]) for name in tuned.shapes]
         self._standard = _analytic(self._kind, *self._shapes)
@@ -102,6 +102,16 @@ class TunedLaw(Law):
             moved[at] = math.log(theta[at] / origin[at])
         return moved
 
+    def spread_room(self, theta: Floats) -> float:
+        """How many e-folds the spread is from the end of its working range, which is measured from the guess."""
+        tau = float(self._full(theta)[self._count])
+        return self._kind.spread_limit - abs(math.log(tau) - math.log(self._tau)) if 0 < tau < math.inf else -math.inf
+
+    def shape_room(self, theta: Floats) -> float:
+        """How many e-folds the shapes are from the end of their range."""
+        shapes = self._full(theta)[self._count + 1 :].tolist()
+        return min((self._kind.shape_limit - abs(shape) for shape in shapes), default=math.inf)
+
     def widened(self, factor: float) -> Floats:
         full = self._origin.copy()
         if self.family.spread in self.links:
@@ -113,7 +123,4 @@ class TunedLaw(Law):
         return full[self._chosen]
 
     def lost(self, theta: Floats) -> bool:
-        tau, *shapes = self._full(theta)[self._count :].tolist()
-        if not 0 < tau < math.inf or abs(math.log(tau) - math.log(self._tau)) > self._kind.spread_limit:
-            return True
-        return any(not abs(shape) <= self.shape_limit for shape in shapes)
+        return not (self.spread_room(theta) >= 0 and (not self._varied or self.shape_room(theta) >= 0))

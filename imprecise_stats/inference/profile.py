@@ -42,6 +42,8 @@ class Point:
     distance: float
     #: How far the criterion lies below its maximum.
     drop: float
+    #: False where another parameter has run off to a limit, or is not determined.
+    strict: bool = True
 
     @property
     def root(self) -> float:
@@ -196,7 +198,7 @@ class Profile:
             for start in starts[peaks & (values[1:-1] > optimum.expansion.value - point.drop - 3)]:
                 found = constrained.maximise([start], 3e-4)
                 if (drop := optimum.expansion.value - found.value) < best.drop - 1e-3:
-                    best = replace(point, theta=found.theta, drop=drop)
+                    best = replace(point, theta=found.theta, drop=drop, strict=found.strict)
         return best
 
     def _never_excludes(self, before: Point, point: Point, strides: float, level: float) -> bool:
@@ -211,7 +213,9 @@ class Profile:
         # statistic is bounded however far the criterion falls.
         unbounded = point.drop < -0.5 or point.drop > 1e5 * max(level, 1) ** 2
         saturated = self.quantity.outward(point.working) == self.quantity.outward(point.side * math.inf)
-        return (levelled and not self.optimum.concave) or unbounded or saturated or point.distance > _FARTHEST
+        law = self.optimum.law
+        exhausted = point.distance > _FARTHEST or (isinstance(law, TunedLaw) and law.spread_room(point.theta) < 3)
+        return (levelled and not self.optimum.concave) or unbounded or saturated or exhausted
 
     def _efolds(self, first: Point, second: Point) -> float:
         """How far apart two points are, in the coordinate that differs most."""
@@ -248,7 +252,7 @@ class Profile:
             # A nuisance parameter that has run off has all but reached the supremum, which serves as well as a maximum.
             if math.isfinite(drop) and (found.status != "stalled" or drop < 0):
                 path.longest *= 2
-                return Point(self.optimum, self.quantity, found.theta, working, path.side, distance, drop)
+                return Point(self.optimum, self.quantity, found.theta, working, path.side, distance, drop, found.strict)
             path.longest, path.stalls = stride / 4, path.stalls + math.isfinite(drop)
             if path.longest < 1e-7 * max(base.distance, 1e-2):
                 break
@@ -283,6 +287,6 @@ class Profile:
             if not value > floor:
                 break
             if (gain := float(step @ gradient) / 2) < 1e-5:
-                return Solution(constrained.whole((theta + step)[others]), value + gain)
+                return Solution(constrained.whole((theta + step)[others]), value + gain, strict=True)
             theta, floor = constrained.whole((theta + step)[others]), value
         return None

@@ -159,7 +159,7 @@ class _Severini:
                 self._constant = float(np.log(sizes).sum() / 2 - np.log(spans).sum())
 
     def __call__(self, point: Point) -> float:
-        if math.isnan(self._constant):
+        if math.isnan(self._constant) or not point.strict:
             return 0.0
         optimum, axes = self._optimum, self._axes
         held, gradient = optimum.objective.contributions(point.theta + optimum.nudge), point.gradient @ axes

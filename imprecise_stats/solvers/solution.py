@@ -18,3 +18,5 @@ class Solution:
     gap: float = math.nan
     #: Directions, a row each, in which the criterion is level at `theta`.
     flat: Floats | None = None
+    #: Whether derivatives have shown it to be a strict local maximum.
+    strict: bool = False

@@ -23,7 +23,8 @@ def read_notation(texts: Texts, decimal: str, convention: str | None) -> Cells:
     cells = read_cells(texts, decimal)
     if cells.bad.any():
         cells = _with_fractions(cells, texts, decimal, convention)
-    return _with_thousands(cells, convention)
+    cells = _with_thousands(cells, convention)
+    return _without_short_top(cells) if cells.currency or convention == "brackets" else cells
 
 
 def as_dilutions(cells: Cells) -> Cells:
@@ -88,9 +89,9 @@ def _with_thousands(cells: Cells, convention: str | None) -> Cells:
     suspect = (bracketed | bool(cells.currency)) & (scaled > low)
     if not suspect.any():
         return cells
-    ends = np.flatnonzero(cells.of(*_WITH_END))
-    edges = np.r_[cells.upper[ends], _next(cells.upper[ends], cells.last_place[ends])]
-    suspect &= ~np.isin(low, edges)
+    edges = _edges(cells)
+    meeting = suspect & np.isin(low, edges)
+    suspect &= ~meeting
     shown = suspect & bracketed & np.isin(scaled, edges) & ~np.isin(scaled, cells.lower)
     # A lowest bracket often starts at 1, and hardly any bracket ends at ten times its start.
     suspect = shown | (suspect & (low > 1) & (scaled > high / 10))
@@ -99,7 +100,25 @@ def _with_thousands(cells: Cells, convention: str | None) -> Cells:
     lower, first = cells.lower.copy(), suspect.argmax()
     lower[rows[suspect]] = scaled[suspect]
     note = f"Brackets leave out the thousands of their starts: {low[first]:g} was read as {scaled[first]:,.10g}."
+    # Once that style is shown, the bracket that ends at 25 may have lost its thousands too.
+    cells = cells.marked(_mask(rows[meeting & (low > 1) & (scaled > high / 10)], cells), Kind.SHORT_START)
     return replace(cells, lower=lower, notes=(*cells.notes, note))
+
+
+def _without_short_top(cells: Cells) -> Cells:
+    """Refuse $150+ where another bracket ends at 150,000, and none at 150."""
+    tops = cells.of(Kind.ABOVE, Kind.AT_LEAST) & (cells.lower > 0) & (cells.lower < 1000)
+    if not tops.any():
+        return cells
+    edges = _edges(cells)
+    short = np.isin(cells.lower[tops] * 1000, edges) & ~np.isin(cells.lower[tops], edges)
+    return cells.marked(_mask(np.flatnonzero(tops)[short], cells), Kind.SHORT_START)
+
+
+def _edges(cells: Cells) -> Floats:
+    """Where a bracket could start so as to follow another."""
+    rows = np.flatnonzero(cells.of(*_WITH_END))
+    return np.concatenate([cells.upper[rows], _next(cells.upper[rows], cells.last_place[rows])])
 
 
 def _with_plain_brackets(cells: Cells) -> Cells:

@@ -45,7 +45,7 @@ _FAULTS = {
     Kind.TWO_LIMITS: "names another limit than the non-detects do; give `detection_limit` for each row",
     Kind.FRACTION: 'may be a date, a titre or two drugs; for the last, set `convention` to "dilution"',
     Kind.TITRE: "looks like a titre, which runs the other way; write 1/40 as the range 40-80",
-    Kind.SHORT_START: "may leave out the thousands of its first number; write both ends in full",
+    Kind.SHORT_START: "may leave out the thousands of its first number; write its numbers in full",
     Kind.ABOVE_BRACKETS: "lies above every bracket, so it may be the top one without its plus; write that like 65+",
     Kind.UNKNOWN_FLAG: "has a qualifier that is not known; say with `flags` whether it means <, > or =",
     Kind.CONTRADICTED: "has a qualifier that contradicts the value; correct one of them",

@@ -47,7 +47,7 @@ WORDS = {
     "SIGN": "[<>]=?|=[<>]|[≤≦⩽≥≧⩾]",
     "YES": r"true|t|yes|y|x|1|ja|oui|wahr|vrai|censored",
     "NO": r"false|f|no|n|0|nein|non|falsch|faux|uncensored|not censored",
-    "STATUS_CODE": r"-?[0-3](?:\.0)?|[cfilrs]|[lri]c",
+    "STATUS_CODE": r"-?[0-3](?:\.0)?|[cfilrs]|[lri]c|alive|living|dead|died|deceased|surviv(?:ed|or)|running|failed",
     # Words in headers, which show what a column is for. The first two kinds do so whatever stands beside them.
     "CENSORING_NAME": "cens?|censor(?:ed|ing)?|cnsr|nondetects?|bdl|blq|bloq",
     "FLAG_NAME": "flags?|quals?|qualifiers?|remarks?|rmk|operator|comparator|vorzeichen|{CENSORING_NAME}",

@@ -20,6 +20,7 @@ from .sheet import GLANCE, Sheet
 _MOST_LABELS, _LONGEST_LABEL, _MOST_CODES = 200, 60, 12
 _BELOW = (Kind.BELOW, Kind.AT_MOST, Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED)
 _ABOVE = (Kind.ABOVE, Kind.AT_LEAST)
+_LIMIT = "limit"  # In a header's stem, this stands for any word for one.
 _ROLES = ("FLAG_NAME", "STATUS_NAME", "UNIT_NAME", "VALUE_NAME", "FILLER")
 
 
@@ -28,7 +29,9 @@ def unit_column(sheet: Sheet, owners: Sequence[int], used: Collection[int], apar
 
     With `apart`, as for limits that may share the values' units, its header or its place must show that it is theirs.
     """
-    found = _belonging(sheet, [at for at in _unused(sheet, used) if _holds_units(sheet, at)], owners, apart)
+    if not (candidates := [at for at in _unused(sheet, used) if _holds_units(sheet, at)]):
+        return None
+    found = _belonging(sheet, candidates, owners, list(map(_stem, sheet.names)), apart)
     return min(found, key=lambda at: (at < owners[0], abs(at - owners[0])), default=None)
 
 
@@ -36,7 +39,11 @@ def refuse_unnamed_flags(sheet: Sheet, cells: Cells, owners: Sequence[int], used
     """Refuse a column of signs or of status that would open an end which the values leave closed."""
     doubts = {at: _doubts(sheet, at, cells, sheet.names[owners[0]]) for at in _unused(sheet, used)}
     flagging = {at: rows for at, rows in doubts.items() if rows is not None}
-    for at in _belonging(sheet, list(flagging), owners):
+    if not flagging:
+        return
+    # A flag such as "below LOD" speaks of the values, and not of the column of limits.
+    stems = [_stem(name) - ({_LIMIT} if at in flagging else set()) for at, name in enumerate(sheet.names)]
+    for at in _belonging(sheet, list(flagging), owners, stems):
         if (rows := flagging[at]).any():
             template = (
                 "The column {name} seems to tell which values are censored: it is {flag} in line {line}, where "
@@ -59,7 +66,8 @@ def _doubts(sheet: Sheet, at: int, cells: Cells, owner: str) -> Mask | None:
 
     censoring = _names(name, "CENSORING_NAME")
     events = censoring or (plain and _names(name, "EVENT_NAME") and _names(owner, "TIME_NAME"))
-    detects = (plain and _names(name, "DETECTION_NAME")) or _words(name) == ["d", *_words(owner)]
+    limit_flag = _names(name, "FLAG_NAME") and _LIMIT in _stem(name)
+    detects = (plain and (limit_flag or _names(name, "DETECTION_NAME"))) or _words(name) == ["d", *_words(owner)]
     # Which answer means censored is not known, but the values that are read as exact should all have the same one.
     if (events or detects) and all(means(label, "YES", "NO") for label in labels):
         exact, yes = cells.of(Kind.EXACT), where(lambda label: means(label, "YES"))
@@ -119,11 +127,10 @@ def _holds_units(sheet: Sheet, at: int) -> bool:
     return bool(units) and (2 * len(units) >= len(labels) or (named and any("/" in unit for unit in units)))
 
 
-def _belonging(sheet: Sheet, candidates: list[int], owners: Sequence[int], apart: bool = False) -> list[int]:
+def _belonging(
+    sheet: Sheet, candidates: list[int], owners: Sequence[int], stems: list[set[str]], apart: bool = False
+) -> list[int]:
     """The candidates that may speak of the `owners`: by their headers, or else as the only one or the nearest."""
-    if not candidates:
-        return []
-    stems = [_stem(name) for name in sheet.names]
     if named := [at for at in candidates if any(stems[at] == stems[owner] for owner in owners)]:
         return named
     if named := [at for at in candidates if stems[at] and any(stems[at] < stems[owner] for owner in owners)]:
@@ -136,7 +143,7 @@ def _belonging(sheet: Sheet, candidates: list[int], owners: Sequence[int], apart
             fits = stems[at] == stem or (stems[at] < stem and not _names(name, "IDENTIFIER_NAME"))
         else:
             # With no word of its own, as in Units, a header can only be claimed by one such as Result.
-            within = set() < set(_words(name)) < set(_words(sheet.names[at]))
+            within = not stem and set() < set(_words(name)) < set(_words(sheet.names[at]))
             fits = within or (not stem and _names(name, "VALUE_NAME"))
         return fits and _holds_values(sheet, rival)
 
@@ -183,4 +190,4 @@ def _stem(name: str) -> set[str]:
     """The words of a header that tell what it is about, and not what part of a measurement it holds."""
     # In the pair r07 and v07, the letter tells the part and the number the substance.
     words = _words(re.sub(r"^[^\W\d](?=\d+$)", "", without_unit(name)))
-    return {"limit" if means(word, "LIMIT_NAME") else word for word in words if not means(word, *_ROLES)}
+    return {_LIMIT if means(word, "LIMIT_NAME") else word for word in words if not means(word, *_ROLES)}

@@ -139,7 +139,7 @@ def _materialise(sides: Sides, spec: Any, frame: pd.DataFrame, context: Mapping[
     """The design, its `spec`, and whether formulaic met a category that it does not know and took the baseline."""
     scope = _scope(sides, frame, context)
     for factor in filter(is_lookup, factors(sides.right)):
-        if not is_number(column := pd.Series(scope[factor.expr])):
+        if isinstance(column := scope[factor.expr], pd.Series) and not is_number(column):
             _check_levels(column)
     rows = pd.DataFrame(index=pd.RangeIndex(len(frame)))
     with sides.spelling.plain_errors(), warnings.catch_warnings(record=True, action="always") as caught:
@@ -244,13 +244,11 @@ def _inferred(column: pd.Series) -> pd.Series:
 
 def _check_labels(column: pd.Series, kept: Mask) -> None:
     """Refuse a column of numbers that is held as text, which would get a coefficient for each value."""
-    if (
-        is_number(_inferred(column.dropna()))
-        or isinstance(column.dtype, pd.CategoricalDtype)
-        or column.dtype.kind in "mM"
-    ):
+    if is_number(column) or isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind in "mM":
         return
-    labels = pd.Series(column.dropna().unique()).astype(str)
+    if is_number(labels := _inferred(pd.Series(column.dropna().unique()))):
+        return
+    labels = labels.astype(str)
     numeric = labels.str.fullmatch(r"\s*[-+]?[\d.,]*\d(e[-+]?\d+)?\s*", case=False)
     if numeric.sum() > max(FEW_NUMERALS, len(labels) / 2):
         words = np.flatnonzero(column.astype(str).isin(labels[~numeric]))[:1]

@@ -42,6 +42,8 @@ def test_brackets(texts, expected):
     [
         ("0-9|$25-$49,999", "brackets", "thousands"),
         ("<$25,000|$25-$50,000", None, "thousands"),
+        ("Under $25|$25-$49,999|$50-$74,999", "brackets", "thousands"),
+        ("$100-150k|$150+", None, "thousands"),
         ("18-24|65|25-64", "brackets", "top one"),
         ("18-24|65|25-64", None, "top one"),
         ("2|8/4", None, "`convention`"),

@@ -26,6 +26,10 @@ class Peak:
     #: Why it is no estimate, where that has been shown.
     error: NoEstimateError | ConvergenceError | None = None
 
+    @property
+    def unbounded(self) -> bool:
+        return isinstance(self.error, NoEstimateError) and self.error.unbounded
+
 
 class GenericObjective:
     """The criterion in coordinates framed round one start."""
@@ -35,6 +39,10 @@ class GenericObjective:
         assert isinstance(self.objective.law, GenericLaw)
         self.law = self.objective.law
         self._range = (np.array(required_range(problem)) - self.law.offset) / self.law.spread
+        ends = np.r_[problem.sample.lower, problem.sample.upper]
+        ends = (ends[np.isfinite(ends)] - self.law.offset) / self.law.spread
+        #: The outermost values at which the criterion takes the distribution function.
+        self._outermost = np.array([ends.min(), ends.max()] if problem.method == "censored" and len(ends) else [])
         self._names, self._links = list(self.law.links), list(self.law.links.values())
         self._shapes = np.array([name not in ("loc", "scale") for name in self._names])
         weight = problem.sample.weight
@@ -50,6 +58,8 @@ class GenericObjective:
         if self.law.lost(theta):
             return -math.inf
         inside = self.feasible(theta)
+        if len(self._outermost) and self.law.standard(inside).loses_tail(self.law.local(inside).z(self._outermost)):
+            return -math.inf
         beyond = (theta - inside) / self.law.unit(inside)
         value = self.objective.value(inside)
         return value - self.objective.nobs * float(beyond @ beyond) if math.isfinite(value) else value

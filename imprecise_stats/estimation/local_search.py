@@ -79,10 +79,12 @@ class LocalSearch(GenericObjective):
             theta = self.feasible(found.theta)
             here = Peak(theta, self.value(theta))
             if self._on_pole(here):
+                peak = replace(here, error=unbounded(self.problem, self.law.params(theta)))
+            else:
+                peak = self._judge_edge(here, *edge) if (edge := self._edge(theta)) else self._outwards(here)
+            if peak.unbounded:
                 # A long step may have left an interior maximum for the slope that leads here.
-                pole = replace(here, error=unbounded(self.problem, self.law.params(theta)))
-                return next(filter(self._is_isolated, reversed(passed)), pole)
-            peak = self._judge_edge(here, *edge) if (edge := self._edge(theta)) else self._outwards(here)
+                return next(filter(self._is_isolated, reversed(passed)), peak)
             if peak.error:
                 return peak
             if peak is not here:
@@ -194,12 +196,7 @@ class LocalSearch(GenericObjective):
 
     def _overflows(self, theta: Floats) -> bool:
         local = self.law.local(theta)
-        try:
-            with np.errstate(over="raise", under="raise"):
-                local.standard.logpdf(local.z(self._range))
-        except FloatingPointError:
-            return True
-        return False
+        return self.law.standard(theta).overflows(local.z(np.r_[self._range, self._outermost]))
 
     def _judge_edge(self, peak: Peak, at: int, way: int) -> Peak:
         """The refusal that the profile justifies as it comes up to an edge, or a higher point inside."""
@@ -211,7 +208,7 @@ class LocalSearch(GenericObjective):
             self.law.limits[at] = _LAST_SHAPE
             return replace(peak)
         # A density this many times that of a uniform distribution over the rows is closing in on some of them.
-        degenerate = self._top_density(peak.theta) > math.log(1e6) and self._has_poles
+        degenerate = self._top_density(peak.theta) > math.log(1e4) and self._has_poles
         if gain < LEVELLED * self.objective.nobs or shared(problem) or (degenerate and self._shapes[at]):
             return replace(peak, error=refusal(problem, self.objective, peak.theta, inner.theta))
         if degenerate:

@@ -90,7 +90,7 @@ def _highest(queue: list[tuple[Peak, LocalSearch]], explore: bool) -> tuple[Peak
             continue
         peak = local.refine(rough)
         seen += [(replace(rough, error=peak.error), local), (peak, local)]
-        if isinstance(peak.error, NoEstimateError) and peak.error.unbounded:
+        if peak.unbounded:
             poles.append((peak, local))
         elif not best or peak.value > best[0].value + local.noise(peak.theta):
             best = peak, local

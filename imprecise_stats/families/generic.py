@@ -74,6 +74,29 @@ class ScipyStandard(Standard):
     def troughs(self) -> list[float]:
         return self._troughs
 
+    def overflows(self, z: Floats) -> bool:
+        """Whether SciPy's formula for the density overflows or underflows at any of these values."""
+        try:
+            with np.errstate(over="raise", under="raise"):
+                self.logpdf(z)
+        except FloatingPointError:
+            return True
+        return False
+
+    def loses_tail(self, z: Floats) -> bool:
+        """Whether an overflow has cut off a tail before these values. SciPy then moves its probability inwards."""
+        if not self.overflows(z):
+            return False
+        for end in z[self.logpdf(z) == -np.inf]:
+            last = median = self.survey.quantiles(np.array([0.5]))
+            for _ in range(6):
+                grid = np.linspace(last, end, 49).ravel()
+                at = max(int(np.argmin(self.logpdf(grid) > -np.inf)), 1)
+                last, end = grid[at - 1 : at], grid[at]
+            if (self.sf if end > median else self.cdf)(last)[0] > self.least_tail:
+                return True
+        return False
+
     @cached_property
     def survey(self) -> Survey:
         return Survey(self.logpdf, self.support)
@@ -114,6 +137,8 @@ class ScipyStandard(Standard):
 
     def _limit(self, end: float, inward: int) -> float:
         """The log density's limit at an end of the support, where SciPy reports many a pole as a zero."""
-        gaps = np.array([1e-30, 1e-60] if end == 0 else [1e-13 * abs(end), 1e-15 * abs(end)])
-        near, nearer = self._call("_logpdf", end + inward * gaps)
-        return float(nearer if abs(nearer - near) < 1e-9 else np.inf if nearer > near else -np.inf)
+        gaps = np.array([1e-15, 1e-30, 1e-60]) if end == 0 else np.array([1e-11, 1e-13, 1e-15]) * abs(end)
+        far, near, nearer = self._call("_logpdf", end + inward * gaps)
+        # Towards a pole or a zero the changes keep their size. Towards a finite limit they die away, however steep.
+        settles = abs(nearer - near) < np.fmax(1e-9, 0.1 * abs(near - far))
+        return float(nearer if settles else np.inf if nearer > near else -np.inf)

@@ -106,6 +106,23 @@ def test_any_shape_can_be_evaluated():
     assert found == pytest.approx(-2)
 
 
+def test_a_tail_that_overflows_adds_no_probability():
+    """Where x ** c overflows, SciPy's burr12 has a distribution function of 1, which favours the widest row."""
+    with np.errstate(all="ignore"):
+        assert ScipyStandard(stats.burr12, (2000.0, 0.002)).loses_tail(np.array([1.5]))
+        assert not ScipyStandard(stats.burr12, (2000.0, 1.0)).loses_tail(np.array([1.5]))
+    # These rows lead towards a Pareto distribution, and the overflow comes before the criterion has levelled off.
+    with pytest.raises(ims.ConvergenceError):
+        ims.fit(ims.Intervals([1.0, 1.4], [1.05, 1.5]), "burr12", method="censored")
+
+
+def test_a_steep_density_at_an_end_is_no_pole():
+    lower = 1 + np.array([1, 2, 4, 9]) * 1e-5
+    result = ims.fit(ims.Intervals(lower, lower + 5e-6), "pareto", method="optimistic")
+    values = np.maximum(lower, lower[0] + 5e-6)
+    assert list(result.params) == pytest.approx([1 / np.log(values / values[0]).mean(), values[0]], rel=1e-4)
+
+
 def test_a_density_that_underflows_gives_no_estimate():
     class Normal(stats.rv_continuous):
         def _pdf(self, x):

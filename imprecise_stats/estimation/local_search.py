@@ -34,6 +34,8 @@ DEEP = 6.0
 _LAST_SHAPE = 18.0
 #: At shapes of exp(±7) a family is close to its limit, so that a profile need go no farther to show a rise.
 _LAST_EXPLORED = 7.0
+#: A density this many times that of a uniform distribution over the rows is closing in on some of them.
+_DEGENERATE = 1e4
 #: Coordinates nearer than this to the guess are not on their way to a limit.
 _NEAR = {"loc": 30.0, "scale": 4.0}
 #: Newton's method goes on to a smooth maximum once it has come this close, in units of the parameters.
@@ -89,9 +91,9 @@ class LocalSearch(GenericObjective):
                 return peak
             if peak is not here:
                 passed.append(here)
-            elif (peak := self.coordinate_search(here)).value < here.value + self.noise(
-                theta
-            ) and found.status == "maximum":
+                continue
+            peak = self.coordinate_search(here)
+            if found.status == "maximum" and peak.value < here.value + self.noise(theta):
                 return peak
         return self._unfinished(peak)
 
@@ -100,8 +102,10 @@ class LocalSearch(GenericObjective):
         floor = peak.value - DEEP * self.weight
         for at in np.flatnonzero(self._shapes).tolist():
             # Where a parabola falls that far within one unit, the rows determine the shape.
-            if peak.curvature is not None and 1 / np.linalg.inv(peak.curvature)[at, at] > 2 * DEEP * self.weight:
-                continue
+            if peak.curvature is not None:
+                sizes, axes = np.linalg.eigh(peak.curvature)
+                if 1 / (axes[at] ** 2 / np.abs(sizes)).sum() > 2 * DEEP * self.weight:
+                    continue
             for way in (-1, 1):
                 even = isinstance(self._links[at], Segment)
                 steps = itertools.repeat(math.pi / 12) if even else (0.5 * 1.4**k for k in itertools.count())
@@ -201,14 +205,15 @@ class LocalSearch(GenericObjective):
     def _judge_edge(self, peak: Peak, at: int, way: int) -> Peak:
         """The refusal that the profile justifies as it comes up to an edge, or a higher point inside."""
         problem, params = self.problem, self.law.params(peak.theta)
-        inner = next(self.profile(peak, at, -way, [1.0]), peak)
+        inner = next(self.profile(peak, at, -way, [1.0]), None)
+        if inner is None or inner.value == -math.inf:
+            return self._unfinished(peak)
         if (gain := peak.value - inner.value) < -self.noise(peak.theta):
             return inner
         if gain >= LEVELLED * self.objective.nobs and self._shapes[at] and self.law.limits[at] < _LAST_SHAPE:
             self.law.limits[at] = _LAST_SHAPE
             return replace(peak)
-        # A density this many times that of a uniform distribution over the rows is closing in on some of them.
-        degenerate = self._top_density(peak.theta) > math.log(1e4) and self._has_poles
+        degenerate = self._top_density(peak.theta) > math.log(_DEGENERATE) and self._has_poles
         if gain < LEVELLED * self.objective.nobs or shared(problem) or (degenerate and self._shapes[at]):
             return replace(peak, error=refusal(problem, self.objective, peak.theta, inner.theta))
         if degenerate:
@@ -218,6 +223,7 @@ class LocalSearch(GenericObjective):
         return self._unfinished(peak)
 
     def _top_density(self, theta: Floats) -> float:
+        """The log of the highest density, relative to that of a uniform distribution over the rows."""
         local = self.law.local(theta)
         modes = np.array(local.standard.peaks(0.0))
         return float(local.standard.logpdf(modes).max(initial=-np.inf) + np.log(local.tau * abs(np.ptp(self._range))))

@@ -11,6 +11,7 @@ from ..families.law import Params
 from ..families.shapes import shapes_of, trial_shapes
 from ..likelihood.criteria import RobustAtEnds
 from ..messages import Message
+from .existence import collapse, shared
 from .generic_objective import Peak
 from .generic_starts import generic_starts, match_quantiles, required_range
 from .local_search import LEVELLED, LocalSearch
@@ -152,6 +153,8 @@ def _over_integers(problem: Problem, name: str) -> Estimate:
             if best >= _MOST_WHOLE:
                 return best_of(problem, list(outcomes.values()))
         elif (best > 2**12 and gain < LEVELLED * nobs) or best >= _MOST_WHOLE:
+            if common := shared(problem):
+                raise collapse(problem, common)
             if gain >= LEVELLED * nobs:
                 raise beyond_precision(problem, fit.params, fit.value)
             message = Message(

@@ -43,7 +43,8 @@ def shapes_of(law: Any) -> tuple[Shape, ...]:
 
 def trial_shapes(law: Any, fixed: Mapping[str, float]) -> Floats:
     """Valid shapes that agree with `fixed`, a row each, spread over what the family allows."""
-    valid = _valid(law, [[fixed[s.name]] if s.name in fixed else _TRIALS for s in shapes_of(law)])
+    whole = [value for value in _TRIALS if value.is_integer()]
+    valid = _valid(law, [[fixed[s.name]] if s.name in fixed else whole if s.whole else _TRIALS for s in shapes_of(law)])
     return valid[np.random.default_rng(0).permutation(len(valid))[:_MOST_TRIALS]]
 
 

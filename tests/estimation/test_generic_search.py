@@ -158,3 +158,12 @@ def test_a_whole_shape_may_be_large():
     values = stats.gamma.rvs(2e4, size=30, random_state=0)
     shape = ims.fit(values, "gamma", method="censored").params["a"]
     assert ims.fit(values, "erlang", method="censored").params["a"] == pytest.approx(shape, rel=1e-3)
+
+
+def test_a_whole_shape_is_refused_for_its_true_cause():
+    assert refusal([2.0, 2.0], "erlang").cause == "shared_point"
+    assert refusal([0.0, 1.0, 3.0], "erlang", fixed={"a": 2}).cause == "support"
+
+
+def test_a_value_of_zero_leaves_erlang_the_exponential():
+    assert list(ims.fit([0.0, 1.0, 5.0], "erlang", method="censored").params) == pytest.approx([1, 2])

@@ -17,6 +17,7 @@ from ..arrays import Floats
 from ..errors import ConvergenceError
 from ..families.law import Params
 from ..families.links import HalfLine, Segment
+from ..likelihood.objective import Objective
 from ..messages import Message
 from ..solvers import newton
 from .existence import shared
@@ -36,6 +37,8 @@ _LAST_SHAPE = 18.0
 _LAST_EXPLORED = 7.0
 #: A density this many times that of a uniform distribution over the rows is closing in on some of them.
 _DEGENERATE = 1e4
+#: This many rows show as well as any number whether the criterion is smooth.
+_ENOUGH_ROWS = 10_000
 #: Coordinates nearer than this to the guess are not on their way to a limit.
 _NEAR = {"loc": 30.0, "scale": 4.0}
 #: Newton's method goes on to a smooth maximum once it has come this close, in units of the parameters.
@@ -251,7 +254,10 @@ class LocalSearch(GenericObjective):
 
     def _curvature(self, theta: Floats) -> Floats | None:
         """The curvature if it is real: differences taken across a corner give one that changes with the step."""
-        here, unit = self.objective.expand(theta, self.objective.nearby), self.law.unit(theta)
+        objective = self.objective
+        if (stride := len(objective.sample) // _ENOUGH_ROWS | 1) > 1:
+            objective = Objective(objective.sample.take(slice(None, None, stride)), self.law, objective.criterion)
+        here, unit = objective.expand(theta, objective.nearby), self.law.unit(theta)
         if not np.isfinite(here.curvature).all():
             return None
         kinks = here.kinks and here.kinks()
@@ -264,11 +270,11 @@ class LocalSearch(GenericObjective):
                 predicted += kinks.weight @ (
                     np.abs(kinks.slack + shift) + np.abs(kinks.slack - shift) - 2 * np.abs(kinks.slack)
                 )
-            fall = 2 * here.value - self.objective.value(theta + step) - self.objective.value(theta - step)
+            fall = 2 * here.value - objective.value(theta + step) - objective.value(theta - step)
             # Below this, a fall cannot be told from the rounding in numerical derivatives on a level ridge.
-            if not (abs(fall - predicted) < 0.1 * predicted and predicted > 1e-11 * self.objective.nobs):
+            if not (abs(fall - predicted) < 0.1 * predicted and predicted > 1e-11 * objective.nobs):
                 return None
-        return here.curvature
+        return here.curvature * (self.objective.nobs / objective.nobs)
 
 
 def _tops(values: list[float]) -> list[int]:

@@ -41,7 +41,9 @@ def climb(problem: Problem, starts: list[Params] | None = None) -> Estimate:
         if not better:
             break
         best = max(better, key=lambda estimate: estimate.value)
-    return best
+    # Beyond its window a Laplace distribution is the same wherever it lies, and from its edge that ridge looks curved.
+    tuned = problem.family.tuned
+    return _from(problem, best.params, False) if problem.sample.window and tuned and tuned.standard.cusp else best
 
 
 def _outcome(problem: Problem, start: Params) -> Outcome:
@@ -75,8 +77,8 @@ def _starts(problem: Problem) -> list[Params]:
     return list(peaks.values()) or tuned_starts(problem)
 
 
-def _from(problem: Problem, start: Params) -> Estimate:
-    objective, solution, solver = _ascend(problem, start)
+def _from(problem: Problem, start: Params, trusted: bool = True) -> Estimate:
+    objective, solution, solver = _ascend(problem, start, trusted)
     law, theta, flat = objective.law, solution.theta, solution.flat
     if flat is None and problem.factor is None and "loc" in law.links and law.local(theta).standard.cusp:
         flat = np.diag(law.unit(theta))[:1]  # From its very end, a flat optimum looks curved.
@@ -89,8 +91,11 @@ def _from(problem: Problem, start: Params) -> Estimate:
     return Estimate(problem, _representable(problem, law.params(theta), value), value, solver, gap)
 
 
-def _ascend(problem: Problem, start: Params) -> tuple[Objective, Solution, str]:
-    """A local maximum, with the name of the solver that found it, or a refusal that has been shown to be true."""
+def _ascend(problem: Problem, start: Params, trusted: bool) -> tuple[Objective, Solution, str]:
+    """A local maximum, with the name of the solver that found it, or a refusal that has been shown to be true.
+
+    Unless Newton's method is `trusted`, even its strict maxima are examined.
+    """
     objective, exists = problem.objective(_representable(problem, start)), has_maximum(problem)
     theta = objective.law.start
     for _ in range(_ROUNDS):
@@ -98,7 +103,7 @@ def _ascend(problem: Problem, start: Params) -> tuple[Objective, Solution, str]:
         if law.lost(theta):
             raise beyond_precision(problem, law.params(theta), -math.inf)
         solution, solver = _newton(problem, objective, theta, exists)
-        if solution.strict or (exists and solution.status == "maximum"):
+        if (solution.strict and trusted) or (exists and solution.status == "maximum"):
             return objective, solution, solver
         if problem.concave and law.spread_index is not None and not exists and is_current_status(problem):
             theta, exists = at_infinite_spread(objective)
@@ -111,11 +116,16 @@ def _ascend(problem: Problem, start: Params) -> tuple[Objective, Solution, str]:
         theta = solution.theta
         if solution.status == "maximum":
             return objective, solution, solver
-        if solution.status == "lost" and law.spread_room(theta) > 2:
-            raise beyond_precision(problem, law.params(theta), solution.value)
-        if solution.status == "diverged" or (solution.status == "lost" and not exists and collapses(objective, theta)):
+        if solution.status == "diverged":
             raise refusal(problem, objective, theta)
+        if solution.status == "lost" and law.spread_room(theta) > 2:
+            # Only rows that share a point would let a gamma or a beta distribution shrink for ever.
+            if problem.family.spread:
+                raise refusal(problem, objective, theta)
+            raise beyond_precision(problem, law.params(theta), solution.value)
         if solution.status == "lost":
+            if not exists and collapses(objective, theta):
+                raise refusal(problem, objective, theta)
             # The working range of the spread is measured from the start, so a new start extends it.
             objective = problem.objective(_representable(problem, law.params(theta), solution.value))
             theta = objective.law.start

@@ -49,7 +49,8 @@ def examine(objective: Objective, solution: Solution) -> Solution:
             return found
         if found.value > solution.value + tolerance:
             return replace(found, status="stalled")
-    return replace(solution, status="maximum")
+    # A solver that was only stopped for going far can still say more of the maximum than these profiles do.
+    return replace(solution, status="stalled" if solution.status == "lost" else "maximum")
 
 
 def tuned_law(objective: Objective) -> TunedLaw:
@@ -61,9 +62,9 @@ def _follow(path: _Path, theta: Floats, tolerance: float) -> Solution:
     """The end of one profile, followed uphill."""
     points = {0: path.at(0, theta)}
     points[1] = path.at(1, points[0].theta)
-    way = 1 if points[1].value >= points[0].value - 1e-4 * tolerance or path.ended(points[1].theta) else -1
+    way = 1 if points[1].value >= points[0].value - 1e-4 * tolerance or path.law.lost(points[1].theta) else -1
     at, gains = max(way, 0), [math.inf]
-    while not path.ended(points[at].theta):
+    while not path.law.lost(points[at].theta):
         best = max(points, key=lambda position: points[position].value)
         if points[at].value < points[best].value - tolerance:
             return path.refined(best, points[best])
@@ -71,14 +72,14 @@ def _follow(path: _Path, theta: Floats, tolerance: float) -> Solution:
             return replace(points[at], status="lost")
         gains.append(points[at].value - points[at - way].value)
         # A location can cross a flat stretch and fall again, so it goes on until it has passed every row.
-        if not path.is_location and max(map(abs, gains[-2:])) < tolerance:
+        if path.passed_the_rows(points[at].theta) if path.is_location else max(map(abs, gains[-2:])) < tolerance:
             return replace(points[at], status="diverged")
         points[at + way] = path.at(at + way, points[at].theta, points[at - way].theta)
         at += way
     last = points[at - way]
     gain = gains[-1] if len(gains) > 1 else last.value - path.at(-1, last.theta).value
     # A criterion that is heading for a point gains about as much for each e-fold as there are observations at it.
-    return replace(last, status="diverged" if gain < 1e3 * tolerance or path.is_location else "lost")
+    return replace(last, status="diverged" if gain < 1e3 * tolerance else "lost")
 
 
 class _Path:
@@ -110,9 +111,7 @@ class _Path:
         constrained = Constrained(self.objective, self._function, target, self._pivot, near, axis[self._pivot])
         return constrained.maximise(starts)
 
-    def ended(self, theta: Floats) -> bool:
-        if self.objective.lost(theta) or not self.is_location:
-            return self.objective.lost(theta)
+    def passed_the_rows(self, theta: Floats) -> bool:
         tau = self.law.local(theta, np.zeros((self.law.locations, 1))).tau
         # A best case follows the mode, so it must stay within the values that stand for 0 on a logarithmic axis.
         if self.law.axis.tilt and isinstance(self.objective.criterion, Optimistic):
@@ -127,7 +126,8 @@ class _Path:
 
         def loss(x: float) -> float:
             found.append(self.at(x, max(found, key=lambda one: one.value).theta))
-            return -max(found[-1].value, point.value - self.objective.nobs)
+            # The profile can fall doubly exponentially, which would spoil the parabolas of Brent's method.
+            return math.asinh(min(point.value - found[-1].value, 1e300))
 
         minimize_scalar(loss, bounds=(position - 1, position + 1), options={"xatol": 1e-4})
         return replace(max(found, key=lambda one: one.value), status="maximum")

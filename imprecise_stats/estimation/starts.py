@@ -13,6 +13,7 @@ from .problem import Problem
 
 #: Among more rows than this, no single one makes a local maximum that matters.
 _FEW_ROWS = 1000
+_ELEMENTAL_STARTS = 20
 
 
 def tuned_starts(problem: Problem) -> list[Params]:
@@ -43,6 +44,15 @@ def tuned_starts(problem: Problem) -> list[Params]:
         for side, limits in zip((-1, 1), sample.window or (), strict=True):
             if (side * limits < side * family.limits[side > 0]).any():
                 starts.append(spread.params(shapes[0], 3 * side * math.sqrt(spread.variance)))
+    if truncated and tuned.standard.cusp and sample.design is not None:
+        # Each local maximum is a line through as many rows as there are coefficients.
+        rng, count = np.random.default_rng(0), len(family.predictors)
+        for _ in range(_ELEMENTAL_STARTS if sample.owner is None and len(sample) <= _FEW_ROWS else 0):
+            few = rng.permutation(len(sample))[:count]
+            line = np.linalg.lstsq(sample.design[few] @ spread.whitening.T, spread.residual[few])[0] @ spread.whitening
+            starts.append(
+                {**starts[0], **dict(zip(family.predictors, (spread.coefficients + line).tolist(), strict=True))}
+            )
     mixture = problem.method == "censored" and sample.inner is None and not sample.plain
     if not tuned.standard.regular or mixture or (truncated and tuned.standard.cusp):
         # Heavy tails and mixtures let a narrow fit settle on any cluster.
@@ -104,6 +114,7 @@ class _Moments:
             self.residual = centre - self.mean
         else:
             self.mean, design = 0.0, sample.design if sample.owner is None else sample.design[sample.owner]
+            self.whitening = self.factor.whitening
             self.coefficients = np.array([family.fixed.get(name, 0.0) for name in family.predictors])
             self.residual = centre - design @ self.coefficients if self.coefficients.any() else centre
             self.coefficients += self.factor.least_squares(design, weight * self.residual)

@@ -67,7 +67,7 @@ class Results:
     @cached_property
     def bse(self) -> pd.Series:
         """Standard errors. Where there are none they are NaN, and `bse_reason` says why."""
-        return self._series(np.sqrt(self._covariance.diagonal()))
+        return self._series(np.sqrt(self._covariance.diagonal().clip(0)))
 
     @property
     @np.errstate(all="ignore")

@@ -115,6 +115,9 @@ def maximise(
             smoothing, here = False, objective.expand(theta, nearby)
             continue
         length, there = found
+        # Derivatives that promise a thousand times what they deliver are rounding noise.
+        if not kinks and length * size < 1e-3 * min(size, 1) and there.value - here.value < 1e-9 * objective.nobs:
+            break
         if iteration > 2 and there.value - here.value > 1.2 * step.gain * length > 0 and size > 0.1:
             length, there = _extend(objective, theta, move, length, there, nearby, too_far)
         smoothing &= length >= min(1.0, LONGEST_STEP / size) or size * length > 0.1

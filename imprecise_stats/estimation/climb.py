@@ -27,6 +27,8 @@ LARGE = 5000
 #: Where a maximum need not exist, Newton's method is trusted for this many e-folds. Farther along a ridge, rounding in
 #: its derivatives can pass for a maximum.
 _TRUSTED = 4.0
+#: A least curvature below this, for each observation, may be the error of numerical derivatives on a ridge.
+_FIRM = 1e-5
 #: How often a climb may change its direction or its frame.
 _ROUNDS = 8
 #: A flat optimum this many standard deviations long is beyond what floating point can place.
@@ -103,7 +105,8 @@ def _ascend(problem: Problem, start: Params, trusted: bool) -> tuple[Objective, 
         if law.lost(theta):
             raise beyond_precision(problem, law.params(theta), -math.inf)
         solution, solver = _newton(problem, objective, theta, exists)
-        if (solution.strict and trusted) or (exists and solution.status == "maximum"):
+        firm = solution.least_curvature > _FIRM * objective.nobs
+        if (firm and trusted) or (exists and solution.status == "maximum"):
             return objective, solution, solver
         if problem.concave and law.spread_index is not None and not exists and is_current_status(problem):
             theta, exists = at_infinite_spread(objective)
@@ -170,9 +173,19 @@ def _representable(problem: Problem, params: Params, value: float = -math.inf) -
 
 
 def _widened(objective: Objective, value: float) -> Floats | None:
-    """A wider start that beats `value`: an outlier in a light tail can overflow the derivatives at the first guess."""
-    wider = max((objective.law.widened(factor) for factor in (4.0, 16.0, 256.0, 1e4, 1e6, 1e9)), key=objective.value)
-    return wider if objective.value(wider) > value else None
+    """A start that beats `value`: an outlier in a light tail can overflow the derivatives at the first guess.
+
+    It is wider, or where the spread is held it is moved out to the farthest row.
+    """
+    law = tuned_law(objective)
+    trials = [law.widened(factor) for factor in (4.0, 16.0, 256.0, 1e4, 1e6, 1e9)]
+    for _, rows in objective.blocks() if law.locations and law.spread_index is None else ():
+        z = law.local(law.start, rows.design).z(np.array([rows.lower, rows.upper]))
+        constant = np.ones(1) if rows.design is None else np.linalg.lstsq(rows.design.T, np.ones(z.shape[1]))[0]
+        shift = np.pad(constant, (0, len(law.start) - law.locations))
+        trials += [law.start + end(z, where=np.isfinite(z), initial=0) * shift for end in (np.min, np.max)]
+    best = max(trials, key=objective.value)
+    return best if objective.value(best) > value else None
 
 
 def _middle(problem: Problem, objective: Objective, theta: Floats, direction: Floats) -> Floats:

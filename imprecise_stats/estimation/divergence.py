@@ -19,8 +19,8 @@ from ..likelihood.objective import Objective
 from ..solvers.constrained import Constrained, Linear
 from ..solvers.solution import Solution
 
-#: A change in the criterion below this much for each observation is no change, and is far above its rounding.
-NEGLIGIBLE = 1e-7
+#: A change in the criterion below this, for an observation of the least weight, is no change.
+_NEGLIGIBLE = 1e-6
 #: A location this many times as far out as any row is in the tail that it will keep all the way to infinity.
 _BEYOND_THE_ROWS = 1e3
 
@@ -32,7 +32,7 @@ def examine(objective: Objective, solution: Solution) -> Solution:
     still rising steadily at the end of the working range, and "stalled" where it leads to a higher point to climb
     from. It is "maximum" only if every profile falls on both sides.
     """
-    law, theta, tolerance = tuned_law(objective), solution.theta, NEGLIGIBLE * objective.nobs
+    law, theta = tuned_law(objective), solution.theta
     if law.spread_room(theta) < 1:
         return replace(solution, status="lost")
     heading = law.departure(law.start, theta) + 1e-12
@@ -44,10 +44,10 @@ def examine(objective: Objective, solution: Solution) -> Solution:
     # On a curved ridge the location runs off with a spread or a shape, which then describes the ridge better.
     axes += [0.3 * heading * (places < law.locations)] if law.locations else []
     for axis in sorted(axes, key=lambda axis: -np.abs(axis).max()):
-        found = _follow(_Path(objective, theta, axis / np.linalg.norm(axis)), theta, tolerance)
+        found = _follow(_Path(objective, theta, axis / np.linalg.norm(axis)), theta)
         if found.status != "maximum":
             return found
-        if found.value > solution.value + tolerance:
+        if found.value > solution.value + _NEGLIGIBLE * objective.grain + _rounding(objective, theta):
             return replace(found, status="stalled")
     # A solver that was only stopped for going far can still say more of the maximum than these profiles do.
     return replace(solution, status="stalled" if solution.status == "lost" else "maximum")
@@ -58,14 +58,24 @@ def tuned_law(objective: Objective) -> TunedLaw:
     return objective.law
 
 
-def _follow(path: _Path, theta: Floats, tolerance: float) -> Solution:
+def _rounding(objective: Objective, theta: Floats) -> float:
+    """A bound on the rounding error of the criterion, from its scatter. On a ridge, huge terms cancel in it."""
+    values = [objective.value(theta * (1 + step * 1e-13)) for step in range(5)]
+    scatter = float(np.abs(np.diff(values, 2)).max())
+    return 10 * scatter + 1e-14 * abs(values[0]) if math.isfinite(scatter) else 0.0
+
+
+def _follow(path: _Path, theta: Floats) -> Solution:
     """The end of one profile, followed uphill."""
     points = {0: path.at(0, theta)}
     points[1] = path.at(1, points[0].theta)
-    way = 1 if points[1].value >= points[0].value - 1e-4 * tolerance or path.law.lost(points[1].theta) else -1
+    least = _NEGLIGIBLE * path.objective.grain
+    tolerance = least + (rounding := _rounding(path.objective, theta))
+    way = 1 if points[1].value >= points[0].value - 1e-4 * least - rounding or path.law.lost(points[1].theta) else -1
     at, gains = max(way, 0), [math.inf]
     while not path.law.lost(points[at].theta):
         best = max(points, key=lambda position: points[position].value)
+        tolerance = max(tolerance, least + _rounding(path.objective, points[at].theta))
         if points[at].value < points[best].value - tolerance:
             return path.refined(best, points[best])
         if path.law.spread_room(points[at].theta) < 1:
@@ -79,7 +89,7 @@ def _follow(path: _Path, theta: Floats, tolerance: float) -> Solution:
     last = points[at - way]
     gain = gains[-1] if len(gains) > 1 else last.value - path.at(-1, last.theta).value
     # A criterion that is heading for a point gains about as much for each e-fold as there are observations at it.
-    return replace(last, status="diverged" if gain < 1e3 * tolerance else "lost")
+    return replace(last, status="diverged" if gain < tolerance + 1e-4 * path.objective.nobs else "lost")
 
 
 class _Path:

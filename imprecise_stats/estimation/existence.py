@@ -48,7 +48,7 @@ def check(problem: Problem) -> dict[int, Indices]:
     if problem.factor is not None:
         if problem.method != "robust" and reached:
             low, high = family.limits
-            ends = problem.narrowest if sample.owner is None else _innermost(problem)
+            ends = problem.innermost
             below = (ends[0] <= low) & (problem.method == "censored" or low == -math.inf)
             above = (ends[1] >= high) & (problem.method == "censored" or low == -math.inf)
             check_separation(sample, family, problem.factor, (below, above))
@@ -244,11 +244,6 @@ def reversed_status() -> NoEstimateError:
         "which side, or hold the spread with `fixed`."
     )
     return NoEstimateError(message, cause="divergence")
-
-
-def _innermost(problem: Problem) -> tuple[Floats, Floats]:
-    starts, (lower, upper) = problem.sample.starts[:-1], problem.narrowest
-    return np.maximum.reduceat(lower, starts), np.minimum.reduceat(upper, starts)
 
 
 def _named(problem: Problem, pieces: Mask) -> Message:

@@ -62,6 +62,14 @@ class Problem:
         return self.sample.inner or (self.sample.lower, self.sample.upper)
 
     @cached_property
+    def innermost(self) -> Ends:
+        """For each observation, the greatest lower end and the least upper end of its intervals."""
+        if self.sample.owner is None:
+            return self.narrowest
+        starts, (lower, upper) = self.sample.starts[:-1], self.narrowest
+        return np.maximum.reduceat(lower, starts), np.minimum.reduceat(upper, starts)
+
+    @cached_property
     def factor(self) -> Factor | None:
         """The design's whitening. It raises where columns are collinear."""
         return None if self.sample.design is None else factorise(self.sample, self.family)

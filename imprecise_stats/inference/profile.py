@@ -14,7 +14,7 @@ from ..solvers.constrained import Constrained
 from ..solvers.solution import Solution
 from .covariance import ON_KINK
 from .optimum import Optimum
-from .quantities import Quantity
+from .quantities import Quantity, parameter
 
 #: From this many parameters on, a Hessian costs as much as several gradients.
 MANY_PARAMETERS = 20
@@ -24,7 +24,7 @@ _TOLERANCE = 1e-4
 _FARTHEST = 1e12
 #: How often the solver may fail, and try a shorter stride, before a search is given up.
 _MOST_STALLS = 8
-#: A spread or a shape whose standard error is above this many e-folds is scanned, at these steps, for other branches.
+#: A parameter whose standard error is above this many of its units is scanned, at these steps, for other branches.
 _LOOSE = 0.2
 _SCAN = np.array([-7, -5, -4, -3, -2.3, -1.6, -1, -0.5, 0, 0.5, 1, 1.6, 2.3, 3, 4])
 _MOST_BRANCHES = 4
@@ -130,6 +130,11 @@ class Profile:
             limit, point = self._crossing(statistic, level, _Path(side), start)
             if point is None or (start := self._best_branch(point)) is point or statistic(start) >= level:
                 break
+        if len(start.theta) == 1 and not self.quantity.linear and math.isfinite(limit):
+            # With one parameter, a quantity that turns back can be most extreme at that parameter's other limit.
+            alone = Profile(self.optimum, parameter(self.optimum.law, self.optimum.law.family.free[0]))
+            ends = (alone._crossing(statistic, level, _Path(way), alone._estimate)[1] for way in (-1, 1))
+            limit = side * max([side * limit, *(side * self.quantity.working(end.theta) for end in ends if end)])
         return limit
 
     def drop(self, working: float) -> float:
@@ -177,7 +182,7 @@ class Profile:
     def _best_branch(self, point: Point) -> Point:
         """The point, or a higher one with the same value of the quantity.
 
-        Unless a linear constraint meets a concave criterion, a spread or a shape that the data hardly determine can
+        Unless a linear constraint meets a concave criterion, a parameter that the data hardly determine can
         have several local maxima along it, as on the ridge of a truncated fit.
         """
         optimum, law = self.optimum, self.optimum.law
@@ -188,13 +193,16 @@ class Profile:
         pivot = int((np.abs(point.gradient) * np.where(np.arange(len(point.theta)) < law.locations, 1e9, 1)).argmax())
         loose = np.sqrt(np.abs(optimum.scatter.diagonal())) > _LOOSE * law.unit(optimum.theta)
         best = point
-        for at in (at for at in range(law.locations, len(point.theta)) if at != pivot and loose[at]):
-            starts = np.tile(point.theta, (len(_SCAN), 1))
-            starts[:, at] = point.theta[at] * np.exp(_SCAN) if at == law.spread_index else point.theta[at] + _SCAN
+        loose[: law.locations] &= law.locations == 1 and not optimum.concave
+        for at in np.flatnonzero(loose & (np.arange(len(loose)) != pivot)):
+            # A shape that has run off no longer matters, so it is scanned round its estimate.
+            origin = optimum.theta[at] if at != law.spread_index and not point.strict else point.theta[at]
+            starts, steps = np.tile(point.theta, (len(_SCAN), 1)), np.sinh(_SCAN) / 5 if at < law.locations else _SCAN
+            starts[:, at] = origin * np.exp(steps) if at == law.spread_index else origin + steps
             slope = float(point.gradient[pivot])
             constrained = Constrained(optimum.objective, self.quantity, point.working, pivot, point.theta, slope)
             values = np.array([-math.inf, *(constrained.value(np.delete(start, pivot)) for start in starts), -math.inf])
-            peaks = (values[1:-1] > values[:-2]) & (values[1:-1] >= values[2:]) & (_SCAN != 0)
+            peaks = (values[1:-1] > values[:-2]) & (values[1:-1] >= values[2:]) & (starts[:, at] != point.theta[at])
             for start in starts[peaks & (values[1:-1] > optimum.expansion.value - point.drop - 3)]:
                 found = constrained.maximise([start], 3e-4)
                 if (drop := optimum.expansion.value - found.value) < best.drop - 1e-3:
@@ -262,7 +270,13 @@ class Profile:
     def _maximum(self, working: float, base: Point, move: Floats) -> Solution:
         objective = self.optimum.objective
         relative = np.abs(move / objective.unit(base.theta))
-        if relative.max() < 0.5 and objective.law.family.tuned:  # A generic family's support may end on the way.
+        # A generic family's support may end on the way.
+        if (
+            relative.max() < 0.5
+            and objective.law.family.tuned
+            and base.strict
+            and not objective.lost(base.theta + move)
+        ):
             starts = [base.theta + move]
         else:
             starts = [base.theta + move * np.fmin(1, 0.75 / relative), base.theta]
@@ -287,6 +301,6 @@ class Profile:
             if not value > floor:
                 break
             if (gain := float(step @ gradient) / 2) < 1e-5:
-                return Solution(constrained.whole((theta + step)[others]), value + gain, strict=True)
+                return Solution(constrained.whole((theta + step)[others]), value + gain, least_curvature=math.inf)
             theta, floor = constrained.whole((theta + step)[others]), value
         return None

@@ -43,7 +43,7 @@ def few_detects_caveat(problem: Problem) -> str:
 def detects(problem: Problem) -> float | None:
     """The number of detects, in a distribution fit to non-detects and detects alone."""
     sample, (low, high) = problem.sample, problem.family.limits
-    (lower, upper), floor = sample.hull, low if sample.window is None else sample.window[0].clip(low)
+    (lower, upper), floor = problem.innermost, low if sample.window is None else sample.window[0].clip(low)
     undetected = (lower <= floor) & (lower < upper)
     if problem.family.predictors or not undetected.any() or (~undetected & (upper >= high) & (lower < upper)).any():
         return None

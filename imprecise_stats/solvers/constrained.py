@@ -60,11 +60,11 @@ class Constrained:
         rests = [start[self._others] for start in starts]
         rest = rests[0] if len(rests) == 1 else max(rests, key=self.value)
         if not len(rest) or not np.isfinite(self.whole(rest)).all():
-            return Solution(self.whole(rest), self.value(rest), strict=True)
+            return Solution(self.whole(rest), self.value(rest), least_curvature=math.inf)
         found = newton.maximise(self, rest, tolerance=tolerance, iterations=60)
         if found.status == "stalled" and len(rest) <= FEW_DIMENSIONS:
             found = simplex.search(self.value, found.theta, self.unit, size=0.05, runs=4)
-        return Solution(self.whole(found.theta), found.value, found.status, strict=found.strict)
+        return replace(found, theta=self.whole(found.theta), flat=None)
 
     def whole(self, rest: Floats) -> Floats:
         """The point with these other coordinates that meets the constraint. Its pivot is NaN if there is none."""

@@ -93,7 +93,9 @@ def maximise(
             sizes, axes = (step.sizes, None) if step.sizes is not None else np.linalg.eigh(step.curvature)
             level = 1e-9 * max(sizes[-1], objective.grain)
             if sizes[0] > level and (size < 1e-3 or rough):
-                return Solution(theta + step.move * unit, here.value + step.gain, gap=max(step.gain, 0.0), strict=True)
+                return Solution(
+                    theta + step.move * unit, here.value + step.gain, gap=max(step.gain, 0.0), least_curvature=sizes[0]
+                )
             sizes, axes = np.linalg.eigh(step.curvature)
             if sizes[0] > -1e3 * level:
                 flat = axes.T[sizes <= max(level, sizes[0])] * unit

@@ -18,5 +18,9 @@ class Solution:
     gap: float = math.nan
     #: Directions, a row each, in which the criterion is level at `theta`.
     flat: Floats | None = None
-    #: Whether derivatives have shown it to be a strict local maximum.
-    strict: bool = False
+    #: Where derivatives have shown it to be a strict local maximum, its least curvature in the solver's units.
+    least_curvature: float = 0.0
+
+    @property
+    def strict(self) -> bool:
+        return self.least_curvature > 0

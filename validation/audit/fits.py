@@ -74,7 +74,15 @@ def ask_plateau(fitted: Fitted, rng: Generator) -> Iterator[Finding]:
     criterion = fitted.criterion
     if has_maximum(criterion) is None:
         points, values = faces(criterion, fitted.point, (fitted.point - 3, fitted.point + 3), QUICK)
-        if (level := np.abs(values - fitted.value) < 1e-10 * criterion.nobs).any():
+        # The box is in units of the data's spread, which can be nothing beside that of a fit with a limited shape.
+        state, own = criterion.coordinates.state(points), fitted.state
+        moves = [np.abs((state.coefficients - own.coefficients) @ criterion.design.T) / fitted.width]
+        moves += [
+            np.abs(np.log(new / old))
+            for new, old in zip([state.sigma, *state.shapes], [own.sigma, *own.shapes], strict=True)
+        ]
+        apart = np.max([np.broadcast_to(move.max(axis=-1), len(points)) for move in moves], axis=0) > 0.01
+        if (level := apart & (np.abs(values - fitted.value) < 1e-10 * criterion.nobs)).any():
             yield Finding("plateau", f"{criterion.coordinates.describe(points[level][0])} equals {fitted.params}")
 
 

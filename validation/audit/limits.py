@@ -159,6 +159,8 @@ def _edge_before(
     for effort in [QUICK, *[THOROUGH] * 8]:
         if way * quantity.axis.backward(reached + way * slack) >= way * limit or _unbounded(fitted, point):
             break
+        if abs(quantity.axis.backward(reached)) < 1e-300 and limit == 0:  # SciPy's quantiles stop at the least float.
+            break
         if stalled == 2:
             # The region may have another part, which no climb from the estimate reaches.
             bound = reached + 0.05 * (reached - centre) + way * slack

@@ -216,8 +216,11 @@ class LocalSearch(GenericObjective):
         if gain >= LEVELLED * self.objective.nobs and self._shapes[at] and self.law.limits[at] < _LAST_SHAPE:
             self.law.limits[at] = _LAST_SHAPE
             return replace(peak)
-        degenerate = self._top_density(peak.theta) > math.log(_DEGENERATE) and self._has_poles
-        if gain < LEVELLED * self.objective.nobs or shared(problem) or (degenerate and self._shapes[at]):
+        concentrated = self._top_density(peak.theta) > math.log(_DEGENERATE)
+        degenerate = concentrated and self._has_poles
+        # With no pole to gain from, only a periodic density, as `vonmises` has, gains this much as it concentrates.
+        periodic = concentrated and not self._has_poles and gain > CUT_SHORT * self.objective.nobs
+        if gain < LEVELLED * self.objective.nobs or shared(problem) or periodic or (degenerate and self._shapes[at]):
             return replace(peak, error=refusal(problem, self.objective, peak.theta, inner.theta))
         if degenerate:
             return replace(peak, error=unbounded(problem, params))

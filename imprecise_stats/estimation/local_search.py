@@ -231,7 +231,8 @@ class LocalSearch(GenericObjective):
     def _top_density(self, theta: Floats) -> float:
         """The log of the highest density, relative to that of a uniform distribution over the rows."""
         local = self.law.local(theta)
-        modes = np.array(local.standard.peaks(0.0))
+        # A level density has no mode, so its median stands in.
+        modes = np.r_[local.standard.peaks(0.0), self.law.standard(theta).survey.quantiles(np.array([0.5]))]
         return float(local.standard.logpdf(modes).max(initial=-np.inf) + np.log(local.tau * abs(np.ptp(self._range))))
 
     @property

@@ -22,7 +22,7 @@ from ..solvers.solution import Solution
 #: A change in the criterion below this, for an observation of the least weight, is no change.
 _NEGLIGIBLE = 1e-6
 #: A location this many times as far out as any row is in the tail that it will keep all the way to infinity.
-_BEYOND_THE_ROWS = 1e3
+_BEYOND_THE_ROWS = 300.0
 
 
 def examine(objective: Objective, solution: Solution) -> Solution:
@@ -66,30 +66,33 @@ def _rounding(objective: Objective, theta: Floats) -> float:
 
 
 def _follow(path: _Path, theta: Floats) -> Solution:
-    """The end of one profile, followed uphill."""
-    points = {0: path.at(0, theta)}
-    points[1] = path.at(1, points[0].theta)
-    least = _NEGLIGIBLE * path.objective.grain
-    tolerance = least + (rounding := _rounding(path.objective, theta))
-    way = 1 if points[1].value >= points[0].value - 1e-4 * least - rounding or path.law.lost(points[1].theta) else -1
-    at, gains = max(way, 0), [math.inf]
-    while not path.law.lost(points[at].theta):
-        best = max(points, key=lambda position: points[position].value)
-        tolerance = max(tolerance, least + _rounding(path.objective, points[at].theta))
-        if points[at].value < points[best].value - tolerance:
-            return path.refined(best, points[best])
-        if path.law.spread_room(points[at].theta) < 1:
-            return replace(points[at], status="lost")
-        gains.append(points[at].value - points[at - way].value)
-        # A location can cross a flat stretch and fall again, so it goes on until it has passed every row.
-        if path.passed_the_rows(points[at].theta) if path.is_location else max(map(abs, gains[-2:])) < tolerance:
-            return replace(points[at], status="diverged")
-        points[at + way] = path.at(at + way, points[at].theta, points[at - way].theta)
-        at += way
-    last = points[at - way]
-    gain = gains[-1] if len(gains) > 1 else last.value - path.at(-1, last.theta).value
-    # A criterion that is heading for a point gains about as much for each e-fold as there are observations at it.
-    return replace(last, status="diverged" if gain < tolerance + 1e-4 * path.objective.nobs else "lost")
+    """The highest point of one profile: a maximum if it falls on both sides, and otherwise the end that does not."""
+    points, ends = {0: path.at(0, theta)}, []
+    for way in (1, -1):
+        at, gains = 0, [math.inf]
+        while True:
+            here = points[at]
+            tolerance = _NEGLIGIBLE * path.objective.grain + _rounding(path.objective, here.theta)
+            if here.value < max(point.value for point in points.values()) - tolerance:
+                break
+            # A location can cross a flat stretch and fall again, so it goes on until a whole step is past every row.
+            beyond = path.is_location and at and path.passed_the_rows(points[at - way].theta)
+            if beyond if path.is_location else max(map(abs, gains[-2:])) < tolerance:
+                ends.append((replace(here, status="diverged"), tolerance))
+                break
+            ahead = path.at(at + way, here.theta, points[at - way].theta if at else None)
+            if path.law.lost(ahead.theta) or path.law.spread_room(here.theta) < 1:
+                # A distribution that is shrinking to a point gains about 1 an e-fold for each observation there.
+                gain = gains[-1] if at else here.value - path.at(-way, here.theta).value
+                steady = gain > tolerance + 1e-4 * path.objective.nobs or path.law.spread_room(here.theta) < 1
+                ends.append((replace(here, status="lost" if steady else "diverged"), tolerance))
+                break
+            at += way
+            points[at] = ahead
+            gains.append(ahead.value - here.value)
+    best = max(points, key=lambda position: points[position].value)
+    highest = [end for end, tolerance in ends if end.value >= points[best].value - tolerance]
+    return highest[0] if highest else path.refined(best, points[best])
 
 
 class _Path:
@@ -125,7 +128,7 @@ class _Path:
         tau = self.law.local(theta, np.zeros((self.law.locations, 1))).tau
         # A best case follows the mode, so it must stay within the values that stand for 0 on a logarithmic axis.
         if self.law.axis.tilt and isinstance(self.objective.criterion, Optimistic):
-            return abs(self._function.working(theta)) > tau * (self._extent + EDGE / 20)
+            return abs(self._function.working(theta)) > tau * (self._extent + EDGE / 50)
         return abs(self._function.working(theta)) > _BEYOND_THE_ROWS * (1 + tau * self._extent)
 
     def refined(self, position: int, point: Solution) -> Solution:

@@ -66,7 +66,7 @@ def check(problem: Problem) -> dict[int, Indices]:
         )
     if problem.method != "robust" and reached:
         _check_one_sided(problem)
-    if (common := shared(problem)) and _can_gather(family, common):
+    if (common := shared(problem)) and can_gather(family, common):
         raise collapse(problem, common)
     return at_edge
 
@@ -139,7 +139,7 @@ def concentrates(family: Family) -> bool:
     return bool(needed) and not any(name in family.fixed for name in [*needed, *family.locations])
 
 
-def _can_gather(family: Family, common: tuple[float, float]) -> bool:
+def can_gather(family: Family, common: tuple[float, float]) -> bool:
     """Whether the free parameters can put nearly all the probability next to some value in this range."""
     tuned = family.tuned
     if tuned and tuned.location and tuned.location in family.fixed and family.spread in family.free:

@@ -7,7 +7,7 @@ from ..errors import ConvergenceError, NoEstimateError
 from ..families.law import Law
 from ..likelihood.objective import Objective
 from ..messages import Message
-from .existence import collapse, shared, shared_line
+from .existence import can_gather, collapse, shared, shared_line
 from .problem import Estimate, Problem
 
 Outcome = Estimate | NoEstimateError | ConvergenceError
@@ -39,9 +39,10 @@ def refusal(problem: Problem, objective: Objective, theta: Floats, origin: Float
     law, family = objective.law, problem.family
     origin = law.start if origin is None else origin
     moves = _moves(law, origin, theta)
-    if family.predictors and family.spread in family.free and _passes_through(objective, theta):
+    can_shrink = problem.method != "robust" and family.spread in family.free
+    if family.predictors and can_shrink and _passes_through(objective, theta):
         return shared_line(problem)
-    if not family.predictors and (common := shared(problem)):
+    if not family.predictors and (common := shared(problem)) and (not family.tuned or can_gather(family, common)):
         return collapse(problem, common)
     if family.tuned and not family.tuned.standard.regular and moves.get(family.spread or "") == "shrinks":
         message = Message(

@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats
 from ..families.tuned_law import TunedLaw
-from ..likelihood.objective import Expansion, Kinks
 from ..solvers.constrained import Constrained
 from ..solvers.solution import Solution
-from .covariance import ON_KINK
+from .branches import best_branch
 from .optimum import Optimum
+from .point import Point
 from .quantities import Quantity, parameter
 
 #: From this many parameters on, a Hessian costs as much as several gradients.
@@ -24,67 +23,8 @@ _TOLERANCE = 1e-4
 _FARTHEST = 1e12
 #: How often the solver may fail, and try a shorter stride, before a search is given up.
 _MOST_STALLS = 8
-#: A parameter whose standard error is above this many of its units is scanned, at these steps, for other branches.
-_LOOSE = 0.2
-_SCAN = np.array([-7, -5, -4, -3, -2.3, -1.6, -1, -0.5, 0, 0.5, 1, 1.6, 2.3, 3, 4])
+#: How often a search may move on to a higher branch of the profile.
 _MOST_BRANCHES = 4
-
-
-@dataclass(frozen=True)
-class Point:
-    """The maximum with the quantity held at `working`, `distance` standard errors to one `side` of its estimate."""
-
-    optimum: Optimum
-    quantity: Quantity
-    theta: Floats
-    working: float
-    side: int
-    distance: float
-    #: How far the criterion lies below its maximum.
-    drop: float
-    #: False where another parameter has run off to a limit, or is not determined.
-    strict: bool = True
-
-    @property
-    def root(self) -> float:
-        """The root r of the likelihood ratio."""
-        return math.sqrt(2 * max(self.drop, 0))
-
-    @property
-    def gradient(self) -> Floats:
-        """That of the quantity."""
-        return self._quantity[1]
-
-    @cached_property
-    def kinks(self) -> Kinks | None:
-        return self._criterion.kinks() if self._criterion.kinks else None
-
-    @cached_property
-    def slope(self) -> float:
-        """How fast the drop grows with the quantity: the constraint's multiplier, found with those of the kinks."""
-        unit, kinks = self.optimum.law.unit(self.theta), self.kinks
-        normal, rise = self.gradient * unit, self._criterion.gradient * unit
-        if kinks and (on := np.abs(kinks.slack - kinks.slope @ self.optimum.nudge) < ON_KINK).any():
-            pulls = (kinks.slope[on] * unit).T * kinks.weight[on]
-            rise = rise + pulls @ kinks.sign[on]
-            along = pulls - np.outer(normal, normal @ pulls) / (normal @ normal)
-            if np.isfinite(along.sum() + rise.sum()):
-                rise = rise - pulls @ np.linalg.lstsq(along, rise, 1e-7)[0].clip(-1, 1)
-        return float(-(normal @ rise) / (normal @ normal))
-
-    @cached_property
-    def curvature(self) -> Floats:
-        """Minus the Hessian of the Lagrangian, which is the criterion's own along the constraint."""
-        return self._criterion.curvature - self.slope * self._quantity[2]
-
-    @cached_property
-    def _criterion(self) -> Expansion:
-        objective = self.optimum.objective
-        return objective.expand(self.theta + self.optimum.nudge, 4 * objective.nearby)
-
-    @cached_property
-    def _quantity(self) -> tuple[float, Floats, Floats]:
-        return self.quantity.expand(self.theta)
 
 
 @dataclass
@@ -128,7 +68,7 @@ class Profile:
         start = self._estimate
         for _ in range(_MOST_BRANCHES):
             limit, point = self._crossing(statistic, level, _Path(side), start)
-            if point is None or (start := self._best_branch(point)) is point or statistic(start) >= level:
+            if point is None or (start := best_branch(point)) is point or statistic(start) >= level:
                 break
         if len(start.theta) == 1 and not self.quantity.linear and math.isfinite(limit):
             # With one parameter, a quantity that turns back can be most extreme at that parameter's other limit.
@@ -149,7 +89,7 @@ class Profile:
             if (point := self._towards(min(distance, max(4 * inner.distance, 4)), inner, path)) is inner:
                 return math.nan if path.stalls else math.inf
             inner, path.neighbour = point, inner
-        return max(self._best_branch(inner).drop, 0.0)
+        return max(best_branch(inner).drop, 0.0)
 
     def _crossing(
         self, statistic: Callable[[Point], float], level: float, path: _Path, inner: Point
@@ -178,36 +118,6 @@ class Profile:
             elif not (inner.distance < distance < outer.distance and (abs(share) < 0.6 or not inner.distance)):
                 distance = (inner.distance + outer.distance) / 2
         return math.nan, None
-
-    def _best_branch(self, point: Point) -> Point:
-        """The point, or a higher one with the same value of the quantity.
-
-        Unless a linear constraint meets a concave criterion, a parameter that the data hardly determine can
-        have several local maxima along it, as on the ridge of a truncated fit.
-        """
-        optimum, law = self.optimum, self.optimum.law
-        if not isinstance(law, TunedLaw) or len(point.theta) == 1 or not point.distance:
-            return point
-        if optimum.concave and self.quantity.linear and set(law.family.free).isdisjoint(law.shapes):
-            return point
-        pivot = int((np.abs(point.gradient) * np.where(np.arange(len(point.theta)) < law.locations, 1e9, 1)).argmax())
-        loose = np.sqrt(np.abs(optimum.scatter.diagonal())) > _LOOSE * law.unit(optimum.theta)
-        best = point
-        loose[: law.locations] &= law.locations == 1 and not optimum.concave
-        for at in np.flatnonzero(loose & (np.arange(len(loose)) != pivot)):
-            # A shape that has run off no longer matters, so it is scanned round its estimate.
-            origin = optimum.theta[at] if at != law.spread_index and not point.strict else point.theta[at]
-            starts, steps = np.tile(point.theta, (len(_SCAN), 1)), np.sinh(_SCAN) / 5 if at < law.locations else _SCAN
-            starts[:, at] = origin * np.exp(steps) if at == law.spread_index else origin + steps
-            slope = float(point.gradient[pivot])
-            constrained = Constrained(optimum.objective, self.quantity, point.working, pivot, point.theta, slope)
-            values = np.array([-math.inf, *(constrained.value(np.delete(start, pivot)) for start in starts), -math.inf])
-            peaks = (values[1:-1] > values[:-2]) & (values[1:-1] >= values[2:]) & (starts[:, at] != point.theta[at])
-            for start in starts[peaks & (values[1:-1] > optimum.expansion.value - point.drop - 3)]:
-                found = constrained.maximise([start], 3e-4)
-                if (drop := optimum.expansion.value - found.value) < best.drop - 1e-3:
-                    best = replace(point, theta=found.theta, drop=drop, strict=found.strict)
-        return best
 
     def _never_excludes(self, before: Point, point: Point, strides: float, level: float) -> bool:
         """Whether nothing beyond a point that the statistic accepts can be rejected.

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from ..families.axes import LINEAR, LOG, LOGIT
 from ..families.law import Law, Local
 from ..families.links import HalfLine, Segment
@@ -44,12 +44,15 @@ class Quantity:
         A quantile, a mean or a probability rises steadily with a location, or with the scale of a positive family. But
         far in a heavy tail it hardly feels the location, and solving for that would leave a narrow, curved ridge.
         """
-        law, effects = self.law, np.abs(gradient * self.law.unit(theta))
-        if isinstance(law, TunedLaw):
-            moves = np.arange(len(effects)) < law.locations
-        else:
-            moves = np.array([name == ("loc" if "loc" in law.links else "scale") for name in law.links])
-        return int(np.nan_to_num(effects * np.where(moves, 5, 1)).argmax())
+        effects = np.abs(gradient * self.law.unit(theta)) * np.where(movers(self.law), 5, 1)
+        return int(np.nan_to_num(effects).argmax())
+
+
+def movers(law: Law) -> Mask:
+    """The coordinates that move the whole distribution: a location, or else the scale."""
+    if isinstance(law, TunedLaw):
+        return np.arange(len(law.start)) < law.locations
+    return np.array([name == ("loc" if "loc" in law.links else "scale") for name in law.links])
 
 
 def parameter(law: Law, name: str) -> Quantity:

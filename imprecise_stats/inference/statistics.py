@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..likelihood.objective import Contributions
 from .covariance import IRREGULAR, PINNED, pinned, sensitivity
 from .optimum import Optimum
-from .profile import Point
+from .point import Point
 from .quantities import Quantity
 
 #: Scores that vary less than this in some direction, relative to the others, span too few directions to estimate u.

@@ -81,11 +81,13 @@ class Student:
 
         Each coefficient beyond the first costs an observation. So sigma is widened, and the log-likelihood scaled, to
         those of a fit with one coefficient to that many fewer. For exact normal rows this is the marginal likelihood.
+        Censored rows count as the geometric mean of their number and their `size`, which was chosen by simulation.
         """
-        count, at = self.optimum.objective.nobs, self.law.spread_index
+        rows, at = self.optimum.objective.nobs, self.law.spread_index
         if at is None or self.law.locations < 2:
             return confidence_limits(self.optimum, quantity, alpha, "auto", side)
-        share = max(count - self.law.locations + 1, 2) / count
+        count = max(math.sqrt(rows * min(self.size, rows)), self.law.locations + 1)
+        share = (count - self.law.locations + 1) / count
         factors = np.where(np.arange(len(self.optimum.theta)) <= at, math.sqrt(share), 1)
         widened = replace(quantity, working=lambda theta: quantity.working(theta * factors))
         found = confidence_limits(self.optimum, widened, alpha, "auto", side, partial(modified_test, share=share))

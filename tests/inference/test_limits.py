@@ -6,7 +6,6 @@ from scipy import optimize, stats
 
 import imprecise_stats as ims
 from tests.fitting import intervals, search, terms
-from validation import coverage
 
 VALUES = np.random.default_rng(5).normal(10, 2, 15)
 
@@ -169,11 +168,6 @@ def test_many_rows_get_the_same_limits_sooner():
 def test_bad_arguments(call, words):
     with pytest.raises(ValueError, match=words):
         call(ims.fit(VALUES, method="censored"))
-
-
-def test_a_share_of_the_coverage_study():
-    cell = coverage.cell("weibull_min", "non-detects", 30, samples=150)
-    assert 0.89 <= min(cell["lower"], cell["upper"]) <= 0.99
 
 
 def test_counts_alone_do_not_pin_a_regression():

@@ -26,11 +26,14 @@ def judge_fit(fitted: Fitted) -> Iterator[Finding]:
     coordinates = criterion.coordinates
     positive = coordinates.positive + ["scale"] * (coordinates.plain and criterion.family.axis is not LINEAR)
     tiny, own = np.finfo(float).tiny, criterion.fine.value(fitted.state)[0]
+    # A generic family's density is SciPy's, in which terms as large as a log a cancel.
+    shapes = [abs(shape.item()) for shape in fitted.state.shapes] * (not criterion.family.tuned)
+    cancelled = 1e-15 * criterion.nobs * sum(shape * np.log1p(shape) for shape in shapes)
     if not np.isfinite([*params.values(), llf]).all() or any(params.get(name, 1) < tiny for name in positive):
         yield Finding("params", f"{params}, llf {llf}")
     elif set(params) != set(coordinates.names):
         yield Finding("params", f"{list(params)} are free, and not {coordinates.names}")
-    elif not abs(llf - own) <= 10 * fitted.allowance + DIGITS * (criterion.nobs + abs(llf)):
+    elif not abs(llf - own) <= 10 * fitted.allowance + cancelled + DIGITS * (criterion.nobs + abs(llf)):
         yield Finding("llf", f"{llf:.12g}, but the criterion is {own:.12g} at {params}")
     elif has_maximum(criterion) is False:
         yield Finding("no maximum exists", f"yet the fit is {params}")

@@ -1,31 +1,16 @@
-"""How often `gof()` rejects the true family at the 5% level, and how often it rejects a wrong one.
+"""How often `gof()` rejects the true family at the 5% level, and a normal fit to Gumbel values."""
 
-    python -m validation.gof_size [--samples N] [--jobs N]
-
-Prints a Markdown table. Each size is over the samples that have an estimate and a test, with the normal, lognormal,
-Weibull and gamma in turn. The power is that of a normal fit to Gumbel values. It exits with 1 if a size exceeds 7% by
-more than three standard errors.
-"""
-
-import argparse
 import math
-import sys
-import zlib
 from collections import Counter
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy import stats
 
 import imprecise_stats as ims
 
-TRUTHS = {
-    "norm": stats.norm(10, 2),
-    "lognorm": stats.lognorm(0.9),
-    "weibull_min": stats.weibull_min(1.5),
-    "gamma": stats.gamma(2.5),
-}
+from .trials import TRUTHS, generator
+
 #: Each design, with its method and its sizes of sample.
 DESIGNS = {
     "7 brackets": ("censored", (12, 50, 300)),
@@ -38,7 +23,9 @@ DESIGNS = {
     "narrow rows": ("robust", (30, 300)),
     "values at outer ends": ("robust", (300,)),
 }
-LEVEL, MOST = 0.05, 0.07
+LEVEL = 0.05
+COLUMNS = ("Rows", "n", "Usual test", "Tests", "Size", "Power")
+CELLS = [(design, size) for design, (_, sizes) in DESIGNS.items() for size in sizes]
 
 
 def shares(design: str, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -65,7 +52,7 @@ def shares(design: str, size: int, rng: np.random.Generator) -> tuple[np.ndarray
 
 def pvalues(design: str, size: int, samples: int, pairs: list[tuple[str, Any]]) -> tuple[np.ndarray, Counter]:
     """The p-values, and how often each test gave them, where each family in turn is fitted to its partner's values."""
-    rng, found, tests = np.random.default_rng(zlib.crc32(f"{design} {size}".encode())), [], Counter()
+    rng, found, tests = generator(design, size), [], Counter()
     for at in range(samples):
         family, truth = pairs[at % len(pairs)]
         data = ims.Intervals(*map(truth.ppf, shares(design, size, rng)))
@@ -80,27 +67,8 @@ def pvalues(design: str, size: int, samples: int, pairs: list[tuple[str, Any]]) 
     return np.array(found), tests
 
 
-def cell(design: str, size: int, samples: int) -> tuple[str, bool]:
-    """A row of the table, and whether its size is acceptable."""
+def row(design: str, size: int, samples: int) -> list[object]:
     true, tests = pvalues(design, size, samples, list(TRUTHS.items()))
     wrong, _ = pvalues(design, size, math.ceil(samples / 4), [("norm", stats.gumbel_r())])
-    rate, power = np.mean(true < LEVEL), np.mean(wrong < LEVEL)
-    row = f"| {design} | {size:,} | {tests.most_common(1)[0][0]} | {len(true):,} | {rate:.1%} | {power:.0%} |"
-    return row, rate <= MOST + 3 * math.sqrt(MOST * (1 - MOST) / len(true))
-
-
-def main(samples: int = 2000, jobs: int = 1) -> int:
-    print("| Rows | n | Usual test | Tests | Size | Power |\n" + "|---" * 6 + "|")
-    tasks = [delayed(cell)(design, size, samples) for design, (_, sizes) in DESIGNS.items() for size in sizes]
-    passed = []
-    for row, acceptable in Parallel(jobs, return_as="generator")(tasks):
-        print(row, flush=True)
-        passed.append(acceptable)
-    return int(not all(passed))
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=2000)
-    parser.add_argument("--jobs", type=int, default=1)
-    sys.exit(main(**vars(parser.parse_args())))
+    rates = f"{np.mean(true < LEVEL):.1%}", f"{np.mean(wrong < LEVEL):.0%}"
+    return [design, f"{size:,}", tests.most_common(1)[0][0], f"{len(true):,}", *rates]

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -36,7 +37,13 @@ _ENDLESS = 1e15
 
 
 def climb(problem: Problem, starts: list[Params] | None = None) -> Estimate:
-    best = best_of(problem, [_outcome(problem, start) for start in starts or _starts(problem)])
+    outcomes = [_outcome(problem, start) for start in starts or _starts(problem)]
+    if "df" in problem.family.free and not any(isinstance(outcome, Estimate) for outcome in outcomes):
+        # The profile of df can rise to the normal limit and yet have a higher peak among the heavy tails.
+        held = (replace(problem, family=problem.family.holding({"df": df})) for df in (1.0, 2.0, 4.0))
+        fits = [_outcome(one, tuned_starts(one)[-1]) for one in held]
+        outcomes += [_outcome(problem, fit.params) for fit in fits if isinstance(fit, Estimate)]
+    best = best_of(problem, outcomes)
     while not problem.concave:
         others = (_outcome(problem, start) for start in restarts(problem, best.params))
         better = [one for one in others if isinstance(one, Estimate) and one.value > best.value + 1e-9 * abs(one.value)]

@@ -39,8 +39,8 @@ _LAST_EXPLORED = 7.0
 _DEGENERATE = 1e4
 #: This many rows show as well as any number whether the criterion is smooth.
 _ENOUGH_ROWS = 10_000
-#: Coordinates nearer than this to the guess are not on their way to a limit.
-_NEAR = {"loc": 30.0, "scale": 4.0}
+#: Coordinates nearer than this to the guess are not on their way to infinity.
+_FAR_LOCATION, _FAR_SCALE = 30.0, 4.0
 #: Newton's method goes on to a smooth maximum once it has come this close, in units of the parameters.
 _CAPTURED = 0.02
 #: Ever shorter steps towards a point at which the density may overflow.
@@ -162,9 +162,10 @@ class LocalSearch(GenericObjective):
                 # A simplex only crawls towards an end of the range, if a corner of the density has to follow it.
                 ends = self.profile(peak, at, 1 if math.cos(peak.theta[at]) < 0 else -1, [math.pi])
                 farthest += [end for end in ends if end.value > peak.value + noise]
-            if isinstance(link, Segment) or abs(peak.theta[at]) < _NEAR.get(name, 0):
+            if isinstance(link, Segment) or (name == "loc" and abs(peak.theta[at]) < _FAR_LOCATION):
                 continue
-            way, last = 1 if peak.theta[at] > 0 or isinstance(link, HalfLine) else -1, peak
+            # A ridge through the guess itself can only end in a scale of 0, as for a Cauchy fit to two values.
+            way, last = 1 if peak.theta[at] > _FAR_SCALE * (name == "scale") or isinstance(link, HalfLine) else -1, peak
             for count, point in enumerate(self.profile(peak, at, way, (2.0**k for k in itertools.count()))):
                 if point.value < last.value - self.noise(point.theta):
                     break

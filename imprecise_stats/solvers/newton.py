@@ -69,6 +69,8 @@ def maximise(
         if not math.isfinite(here.value + here.gradient.sum() + here.curvature.sum()):
             break
         unit, kinks = objective.unit(theta), here.kinks() if here.kinks else None
+        if kinks and not math.isfinite(kinks.slope.sum()):
+            break
         step = None
         if kinks and smoothing and 0 < kinks.band < math.inf:
             step = _smoothed_step(here, kinks, unit, objective.grain)

@@ -171,3 +171,7 @@ def test_the_command_fails_on_a_finding(monkeypatch, capsys):
     monkeypatch.setattr(ims, "fit", refuse("divergence"))
     assert main(["--problems", "40", "--family", "norm"]) == 1
     assert "| false refusal |" in capsys.readouterr().out
+
+
+def test_a_slice_of_the_audit_finds_nothing(capsys):
+    assert main(["--problems", "100"]) == 0, capsys.readouterr().out

@@ -38,21 +38,22 @@ _ENDLESS = 1e15
 
 def climb(problem: Problem, starts: list[Params] | None = None) -> Estimate:
     outcomes = [_outcome(problem, start) for start in starts or _starts(problem)]
-    if "df" in problem.family.free and not any(isinstance(outcome, Estimate) for outcome in outcomes):
+    if "df" in problem.family.free and not _highest(outcomes):
         # The profile of df can rise to the normal limit and yet have a higher peak among the heavy tails.
         held = (replace(problem, family=problem.family.holding({"df": df})) for df in (1.0, 2.0, 4.0))
-        fits = [_outcome(one, tuned_starts(one)[-1]) for one in held]
-        outcomes += [_outcome(problem, fit.params) for fit in fits if isinstance(fit, Estimate)]
-    best = best_of(problem, outcomes)
-    while not problem.concave:
-        others = (_outcome(problem, start) for start in restarts(problem, best.params))
-        better = [one for one in others if isinstance(one, Estimate) and one.value > best.value + 1e-9 * abs(one.value)]
-        if not better:
-            break
-        best = max(better, key=lambda estimate: estimate.value)
+        fits = [_highest([_outcome(one, start) for start in tuned_starts(one)[:2]]) for one in held]
+        outcomes += [_outcome(problem, fit.params) for fit in fits if fit]
+    height = -math.inf
+    while not problem.concave and (best := _highest(outcomes)) and best.value - 1e-9 * abs(best.value) > height:
+        height = best.value
+        outcomes += [_outcome(problem, start) for start in restarts(problem, best.params)]
+    best, tuned = best_of(problem, outcomes), problem.family.tuned
     # Beyond its window a Laplace distribution is the same wherever it lies, and from its edge that ridge looks curved.
-    tuned = problem.family.tuned
     return _from(problem, best.params, False) if problem.sample.window and tuned and tuned.standard.cusp else best
+
+
+def _highest(outcomes: list[Outcome]) -> Estimate | None:
+    return max((one for one in outcomes if isinstance(one, Estimate)), key=lambda one: one.value, default=None)
 
 
 def _outcome(problem: Problem, start: Params) -> Outcome:
@@ -134,7 +135,7 @@ def _ascend(problem: Problem, start: Params, trusted: bool) -> tuple[Objective, 
                 raise refusal(problem, objective, theta)
             raise beyond_precision(problem, law.params(theta), solution.value)
         if solution.status == "lost":
-            if not exists and collapses(objective, theta):
+            if not exists and law.departure(law.start, theta)[law.spread_index] > 0 and collapses(objective, theta):
                 raise refusal(problem, objective, theta)
             # The working range of the spread is measured from the start, so a new start extends it.
             objective = problem.objective(_representable(problem, law.params(theta), solution.value))

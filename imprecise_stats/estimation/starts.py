@@ -57,7 +57,8 @@ def tuned_starts(problem: Problem) -> list[Params]:
     if not tuned.standard.regular or mixture or (truncated and tuned.standard.cusp):
         # Heavy tails and mixtures let a narrow fit settle on any cluster.
         quartiles = np.quantile(spread.residual, [0.2, 0.5, 0.8], weights=weight, method="inverted_cdf")
-        narrowing = (quartiles[2] - quartiles[0]) ** 2 / (16 * spread.variance) or 0.01
+        narrowing = (quartiles[2] - quartiles[0]) ** 2 / (16 * spread.variance)
+        narrowing = narrowing if narrowing > 1e-26 else 0.01  # Less is only rounding between equal quartiles.
         for shift in quartiles if sample.design is None else [0.0]:
             guess = tuned.standard.guesses(spread.mean + shift, spread.variance * narrowing)[-2:][0]
             starts.append(spread.params(guess, shift, narrowing))

@@ -18,6 +18,8 @@ from .quantities import movers
 #: A parameter whose standard error is above this many of its units is scanned, at these steps in e-folds.
 _LOOSE = 0.2
 _SCAN = np.array([-7, -5, -4, -3, -2.3, -1.6, -1, -0.5, 0, 0.5, 1, 1.6, 2.3, 3, 4])
+#: Kinks put local maxima close together.
+_FINE_SCAN = np.arange(-20, 21) / 25
 #: A location has local maxima at single rows, so its steps are finer near the point.
 _LOCATION_SCAN = np.sinh(np.linspace(-4, 4, 21)) / 5
 #: A peak of the scan that lies further than this below the point is not climbed.
@@ -55,7 +57,7 @@ def _starts(point: Point, at: int, is_location: bool) -> Floats:
     if is_location:
         values = here + _LOCATION_SCAN * (1 if isinstance(law, TunedLaw) else law.unit(point.theta)[at])
     elif isinstance(law, TunedLaw) and at == law.spread_index:
-        values = here * np.exp(_SCAN)
+        values = here * np.exp(np.union1d(_SCAN, _FINE_SCAN) if point.optimum.expansion.kinks else _SCAN)
     else:
         # A shape that has run off no longer matters, so it is scanned round its estimate.
         values = (here if point.strict else point.optimum.theta[at]) + _SCAN

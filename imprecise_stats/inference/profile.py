@@ -23,6 +23,8 @@ _TOLERANCE = 1e-4
 _FARTHEST = 1e12
 #: How often the solver may fail, and try a shorter stride, before a search is given up.
 _MOST_STALLS = 8
+#: Only a collapse onto a few rows takes the criterion this far above its maximum.
+_COLLAPSED = -0.5
 #: How often a search may move on to a higher branch of the profile.
 _MOST_BRANCHES = 4
 
@@ -84,9 +86,10 @@ class Profile:
             return 0.0
         if not math.isfinite(distance):
             return math.inf
-        inner, path = self._estimate, _Path(side)
+        # A profile with several branches is followed in short strides, so as to stay on the estimate's own.
+        inner, path, growth = self._estimate, _Path(side), 4 if self.optimum.concave else 1.5
         while inner.distance < distance:
-            if (point := self._towards(min(distance, max(4 * inner.distance, 4)), inner, path)) is inner:
+            if (point := self._towards(min(distance, growth * max(inner.distance, 1)), inner, path)) is inner:
                 return math.nan if path.stalls else math.inf
             inner, path.neighbour = point, inner
         return max(best_branch(inner).drop, 0.0)
@@ -129,7 +132,7 @@ class Profile:
         levelled = long and strides > 30 and abs(point.drop - before.drop) < 0.02 * point.drop > 1e-9
         # A heavy-tailed distribution can rise above its maximum by collapsing onto a few rows. With few rows, a score
         # statistic is bounded however far the criterion falls.
-        unbounded = point.drop < -0.5 or point.drop > 1e5 * max(level, 1) ** 2
+        unbounded = point.drop < _COLLAPSED or point.drop > 1e5 * max(level, 1) ** 2
         saturated = self.quantity.outward(point.working) == self.quantity.outward(point.side * math.inf)
         law = self.optimum.law
         exhausted = point.distance > _FARTHEST or (isinstance(law, TunedLaw) and law.spread_room(point.theta) < 3)
@@ -168,7 +171,9 @@ class Profile:
             found = self._maximum(working, base, heading * stride)
             drop = self.optimum.expansion.value - found.value
             # A nuisance parameter that has run off has all but reached the supremum, which serves as well as a maximum.
-            if math.isfinite(drop) and (found.status != "stalled" or drop < 0):
+            # A long stride can land on the slope to a collapse, which counts only if short ones lead there too.
+            collapsed = drop < _COLLAPSED and path.stalls < _MOST_STALLS // 2
+            if math.isfinite(drop) and not collapsed and (found.status != "stalled" or drop < 0):
                 path.longest *= 2
                 return Point(self.optimum, self.quantity, found.theta, working, path.side, distance, drop, found.strict)
             path.longest, path.stalls = stride / 4, path.stalls + math.isfinite(drop)

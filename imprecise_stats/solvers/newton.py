@@ -39,13 +39,24 @@ class _Step:
 
     move: Floats
     gain: float
-    #: The curvature on the face where the step ends, and its eigenvalues if they are known.
+    #: The curvature, and its eigenvalues if they are known.
     curvature: Floats
     sizes: Floats | None = None
     #: The multipliers of the kinks that the step ends on.
     held: dict[int, float] | None = None
     #: How far the step moves the slacks, as a share of the band in which the kinks are known.
     reach: float = 0.0
+    #: The slopes of the kinks that the step ends on, a row each.
+    normals: Floats | None = None
+
+    def face_curvature(self) -> Floats:
+        """The curvature along those kinks. Across them the criterion falls at once, whatever its curvature is."""
+        if self.normals is None or not len(self.normals):
+            return self.curvature
+        sizes, axes = np.linalg.eigh(self.normals.T @ self.normals)
+        across = axes[:, sizes > 1e-11 * sizes[-1]]
+        along = np.eye(len(sizes)) - across @ across.T
+        return along @ self.curvature @ along + max(np.abs(self.curvature).max(), 1) * across @ across.T
 
 
 def maximise(
@@ -92,13 +103,13 @@ def maximise(
                 size <= tolerance and step.gain * size <= 1e-10 * objective.grain + 10 * noise
             )
         if settled:
-            sizes, axes = (step.sizes, None) if step.sizes is not None else np.linalg.eigh(step.curvature)
+            sizes, axes = (step.sizes, None) if step.sizes is not None else np.linalg.eigh(step.face_curvature())
             level = 1e-9 * max(sizes[-1], objective.grain)
             if sizes[0] > level and (size < 1e-3 or rough):
                 return Solution(
                     theta + step.move * unit, here.value + step.gain, gap=max(step.gain, 0.0), least_curvature=sizes[0]
                 )
-            sizes, axes = np.linalg.eigh(step.curvature)
+            sizes, axes = np.linalg.eigh(step.face_curvature())
             if sizes[0] > -1e3 * level:
                 flat = axes.T[sizes <= max(level, sizes[0])] * unit
                 return Solution(theta, here.value, gap=max(step.gain, 0.0), flat=flat)
@@ -198,9 +209,8 @@ def _exact_step(here: Expansion, kinks: Kinks, unit: Floats, grain: float, held:
     # The duality gap: how far the weighted fit that the multipliers define lies above the criterion here.
     gain = kinks.weight @ (np.abs(kinks.slack) - u * kinks.slack) + move @ convex @ move / 2
     on: Indices = (np.abs(u) < 1 - 1e-6).nonzero()[0]
-    face = curvature + (slope[on].T @ slope[on]) * (np.abs(sizes).max() / max(len(on), 1))
     held = dict(zip(kinks.ids[on].tolist(), u[on].tolist(), strict=True))
-    return _Step(move, float(gain), face, None, held, _reach(kinks, slope @ move))
+    return _Step(move, float(gain), curvature, None, held, _reach(kinks, slope @ move), slope[on])
 
 
 def _reach(kinks: Kinks, shift: Floats) -> float:

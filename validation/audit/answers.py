@@ -106,9 +106,9 @@ def _standard_errors(fitted: Fitted, size: float) -> Array:
             return np.full(len(basis), np.nan)
         curvatures, axes = np.linalg.eigh(hessian)
         basis = (axes / np.sqrt(curvatures)).T @ basis * size
-    ahead, behind = (coordinates.state(fitted.point + way * basis) for way in (1, -1))
+    ahead, behind = (coordinates.state(fitted.point + way * basis) for way in (2, -2))
     changes = [coordinates.parameter(ahead, name) - coordinates.parameter(behind, name) for name in fitted.params]
-    return np.linalg.norm(changes, axis=1) / (2 * size)
+    return np.linalg.norm(changes, axis=1) / (4 * size)
 
 
 def ask_bse(fitted: Fitted, rng: Generator) -> Iterator[Finding]:

@@ -141,7 +141,7 @@ def _placed(fitted: Fitted, asked: Asked, least: float, most: float, checks: tup
     for at, (way, limit) in enumerate(limits.items()):
         inner, outer = at * len(drops), (at + 1) * len(drops) - 1
         # Comparisons are made on the quantity's own scale, where a limit may have been rounded to an end.
-        if way * axis.backward(reached[inner] - way * slack) > way * limit:
+        if way * axis.backward(reached[inner] - way * slack) > way * limit + 2 * np.spacing(abs(limit)):
             drop = fitted.value - fitted.criterion(points[[inner]])[0]
             witness = f"{axis.backward(reached[inner]):.9g} has a drop of {drop:.3g}"
             yield Finding(checks[0], f"{asked}; {witness}, at {fitted.criterion.coordinates.describe(points[inner])}")
@@ -198,7 +198,8 @@ def _outermost(fitted: Fitted, asked: Asked, drop: float) -> Iterator[Finding]:
     if concave(criterion) or fitted.problem.method != "censored" or fitted.problem.family_name == "t":
         return
     for way in asked.ways:
-        bound = quantity.axis.forward(asked.lower if way < 0 else asked.upper) + way * resolution(fitted, quantity)
+        limit = asked.lower if way < 0 else asked.upper
+        bound = quantity.axis.forward(limit + 2 * way * np.spacing(abs(limit))) + way * resolution(fitted, quantity)
         point = best_beyond(fitted, quantity, way, bound, QUICK, 3) if np.isfinite(bound) else None
         if point is not None and (loss := fitted.value - criterion(point[None])[0]) < drop:
             witness = criterion.coordinates.describe(point)

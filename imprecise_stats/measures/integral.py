@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Floats, Indices, as_floats
 from ..frames import as_pandas
+from ..messages import Message, RowList, argument
 from .subsets import Labels
 
 # Long enough to hide NumPy's cost per call, and short enough to stay in the processor's cache.
@@ -109,7 +110,9 @@ def refuse(wrong: Any, points: Floats, name: str, remedy: str) -> None:
     """Raise at the first cell of `points` that is marked `wrong`."""
     if wrong.any():
         row, column = divmod(int(wrong.argmax()), points.shape[-1])
-        raise ValueError(f"`{name}` is {points.flat[wrong.argmax()]} in row {row}, column {column}; {remedy}.")
+        template = "{name} is {value} in {rows}, column {column}; {remedy}."
+        value, rows = points.flat[wrong.argmax()], RowList([row])
+        raise ValueError(Message(template, name=argument(name), value=value, rows=rows, column=column, remedy=remedy))
 
 
 def _numbered(labels: Labels) -> bool:

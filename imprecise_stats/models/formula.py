@@ -107,7 +107,9 @@ class Sides(NamedTuple):
     def used(self, frame: pd.DataFrame, context: Mapping[str, Any]) -> pd.DataFrame:
         """The columns that the formula reads. Any other, named C or log perhaps, must not hide a function."""
         provided = _PROVIDED - {factor.expr for factor in self._factors() if is_lookup(factor)}
-        return select(frame, [name for name in self.names() if name in frame or name not in {*context, *provided}])
+        used = select(frame, [name for name in self.names() if name in frame or name not in {*context, *provided}])
+        self._refuse_logical_sums(used)
+        return used
 
     def scope(self, used: pd.DataFrame, context: Mapping[str, Any]) -> dict[str, Any]:
         """What each identifier stands for. Whole numbers become floats, since their powers would overflow unseen."""
@@ -141,6 +143,28 @@ class Sides(NamedTuple):
                     columns[name] = pd.Series(aligned(given, index, name)).array
         rest = {name: given for name, given in context.items() if name not in columns}
         return frame.assign(**columns) if columns else frame, rest
+
+    def _refuse_logical_sums(self, used: pd.DataFrame) -> None:
+        """In NumPy, True + True is True, though whoever adds two conditions means to count them."""
+
+        def is_logical(node: ast.AST) -> bool:
+            match node:
+                case ast.Name(identifier):
+                    return (name := self.spelling.name(identifier)) in used and used[name].dtype.kind == "b"
+                case ast.UnaryOp(ast.Invert(), operand):
+                    return is_logical(operand)
+                case ast.BinOp(left, ast.BitAnd() | ast.BitOr() | ast.Mult(), right):
+                    return is_logical(left) and is_logical(right)
+            return isinstance(node, ast.Compare)
+
+        for node in self._nodes():
+            match node:
+                case ast.BinOp(left, ast.Add(), right) if is_logical(left) and is_logical(right):
+                    a, b = (self.spelling.restored(f"({ast.unparse(side)})") for side in (left, right))
+                    raise ValueError(
+                        f"In a formula, {a} + {b} is never more than 1; write 1 * {a} + {b} to count what is true, "
+                        f"or {a} | {b} for either."
+                    )
 
     def _factors(self) -> list[Any]:
         return [*filter(None, [self.left]), *factors(self.right)]

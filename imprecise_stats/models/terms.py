@@ -25,6 +25,7 @@ FEW_NUMERALS = 10
 ROWS_ALONE, ROWS_BESIDE = 24, 200
 #: A column that is built twice from the same values differs by rounding alone, as a share of its largest value.
 REBUILT = 1e-9
+_UNSEEN = "The column {name!r} is {value!r} in {rows}, which is not a category of the model; those are {names}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,16 +156,13 @@ def _check_categories(sides: Sides, spec: Any, frame: pd.DataFrame, context: Map
         with sides.spelling.plain_errors():
             values = pd.Series(evaluate(factor, scope))
         if (unseen := np.flatnonzero(~values.isin(_comparable(contrasts.levels, values)))).size:
-            template = (
-                "The column {term!r} is {value!r} in {rows}, which is not a category of the model; those are {names}."
-            )
             value = values.iloc[unseen].tolist()[0]
             fields = {
-                "term": sides.spelling.restored(factor.expr),
+                "name": sides.spelling.restored(factor.expr),
                 "value": int(value) if isinstance(value, float) and value.is_integer() else _unmarked(value),
                 "names": listed(map(_unmarked, contrasts.levels)),
             }
-            raise ValueError(Message(template, rows=RowList(np.flatnonzero(kept)[unseen[:1]]), **fields))
+            raise ValueError(Message(_UNSEEN, rows=RowList(np.flatnonzero(kept)[unseen[:1]]), **fields))
 
 
 def _comparable(levels: Any, values: pd.Series) -> Any:
@@ -209,11 +207,8 @@ def _in_order_of(old: pd.Series, new: pd.Series) -> pd.Series:
     known = old.cat.categories
     unseen = new.cat.categories[~new.cat.categories.isin(known)]
     if len(unseen) and old.cat.ordered:
-        template = (
-            "The column {name!r} is {value!r} in {rows}, which is not a category of the model; those are {names}."
-        )
         rows = RowList(np.flatnonzero(new == unseen[0])[:1])
-        raise ValueError(Message(template, name=new.name, value=unseen.tolist()[0], rows=rows, names=listed(known)))
+        raise ValueError(Message(_UNSEEN, name=new.name, value=unseen.tolist()[0], rows=rows, names=listed(known)))
     return new.cat.set_categories(known.append(unseen) if len(unseen) else known, ordered=old.cat.ordered)
 
 

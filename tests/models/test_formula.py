@@ -268,3 +268,14 @@ def test_decimals_are_numbers_and_labels_that_print_alike_are_refused(frame):
     assert from_formula("y ~ d", frame.assign(d=frame["count"].map(Decimal))).exog_names == ["Intercept", "d"]
     with pytest.raises(ValueError, match="'g' has the labels 1, '1'"):
         from_formula("y ~ g", frame.assign(g=[0, 1, "1"] * 12))
+
+
+@pytest.mark.parametrize("conditions", ["a + b", "(x > 1) + (x > 3)", "(x > 1) + ~b", "(a & b) + a"])
+def test_a_sum_of_conditions_counts_them_or_is_refused(conditions):
+    x = np.arange(6.0)
+    frame = pd.DataFrame({"x": x, "a": x > 1, "b": x > 3, "y": [0.3, 1, 1.2, 4, 2, 7]})
+    with pytest.raises(ValueError, match=r"never more than 1; write 1 \*"):
+        from_formula(f"y ~ I({conditions})", frame)
+    counted = from_formula(f"y ~ I(1 * {conditions})", frame).fit(method="censored")
+    first, second = (frame.eval(part).astype(float) for part in conditions.split(" + "))
+    assert counted.params.tolist()[:2] == pytest.approx(np.polyfit(first + second, frame["y"], 1)[::-1])

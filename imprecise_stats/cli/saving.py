@@ -7,6 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+#: A spreadsheet in an East Asian language may take the full-width forms too.
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
 
 def save_table(path: Path, table: pd.DataFrame) -> None:
     """Write a CSV. Its byte-order mark tells a spreadsheet that it is in UTF-8."""
@@ -33,4 +36,4 @@ def save(path: Path, content: bytes) -> None:
 
 def _as_text(cell: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell

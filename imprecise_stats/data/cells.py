@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Indices, Mask
-from .grammar import RARE_SPELLINGS, Form, Kind, Number, read_shape, respelled
+from .grammar import FLAGS_ABOVE, FLAGS_BELOW, RARE_SPELLINGS, Form, Kind, Number, read_shape, respelled
 
 Texts = Any  # An Arrow array of `large_string` without nulls.
 
@@ -18,7 +18,7 @@ LONGEST_CELL = 1000
 _SAMPLE = 20_000
 _BLOCK = 2**16
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
-_TWO_NUMBERS = (Kind.RANGE, Kind.RANGE_BELOW, Kind.PLUS_MINUS)
+_TWO_NUMBERS = (Kind.RANGE, Kind.RANGE_BELOW, Kind.PAIR, Kind.PLUS_MINUS)
 
 
 @dataclass(frozen=True)
@@ -193,16 +193,14 @@ def _share_scale(kind: NDArray[np.int8], first: Floats, second: Floats, power: N
 
 def _to_bounds(kind: NDArray[np.int8], first: Floats, second: Floats, present: set[Kind]) -> None:
     """Turn the numbers as written into lower and upper bounds, in place."""
-    for side, end, kinds in [
-        (
-            first,
-            -np.inf,
-            {Kind.BELOW, Kind.AT_MOST, Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED, Kind.OVER_LIMIT, Kind.MISSING},
-        ),
-        (second, np.inf, {Kind.ABOVE, Kind.AT_LEAST}),
-    ]:
-        for one in kinds & present:
+    no_lower = (*FLAGS_BELOW, Kind.OVER_LIMIT, Kind.MISSING)
+    for side, end, kinds in [(first, -np.inf, no_lower), (second, np.inf, FLAGS_ABOVE)]:
+        for one in present.intersection(kinds):
             side[np.flatnonzero(kind == one.value)] = end
+    if Kind.PAIR in present:
+        rows = np.flatnonzero(kind == Kind.PAIR.value)
+        neighbours = (second[rows] == first[rows] + 1) & (first[rows] == np.floor(first[rows]))
+        kind[rows] = np.where(neighbours, Kind.RANGE, Kind.UNREADABLE)
     if Kind.PLUS_MINUS in present:
         rows = np.flatnonzero(kind == Kind.PLUS_MINUS.value)
         with np.errstate(all="ignore"):

@@ -22,6 +22,7 @@ class Kind(IntEnum):
     AT_LEAST = auto()
     RANGE = auto()
     RANGE_BELOW = auto()  # The upper end is left out, as in "10 to under 20".
+    PAIR = auto()  # As in "18 and 19", which is a range if the numbers prove to be neighbours.
     PLUS_MINUS = auto()
     NOT_DETECTED = auto()
     NOT_QUANTIFIED = auto()
@@ -76,6 +77,9 @@ class Form(NamedTuple):
     separators: frozenset[str] = frozenset()
 
 
+#: The kinds of flag that put a value below its number, and above it.
+FLAGS_BELOW = (Kind.BELOW, Kind.AT_MOST, Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED)
+FLAGS_ABOVE = (Kind.ABOVE, Kind.AT_LEAST)
 OTHER_MARK = {".": ",", ",": "."}
 SPACERS = " \u00a0\u202f\u2009'’"
 _POWERS = {"": 0, "k": 3, "t": 3, "m": 6, "b": 9}  # By the first letter of k, thousand, million and so on.
@@ -91,11 +95,11 @@ _SAME_UNITS |= {"min": "minute", "sec": "second"}
 #: Patterns in the manner of `vocabulary`, in which {A} and {B} are numbers.
 _RULES = [
     (Kind.EXACT, r"={0,2} {A}(?: (?-i:J))?"),
-    (Kind.BELOW, "x? {LT} {A}"),
-    (Kind.AT_MOST, "x? {LE} {A}"),
+    (Kind.BELOW, "{SUBJECT}? {LT} {A}"),
+    (Kind.AT_MOST, "{SUBJECT}? {LE} {A}"),
     (Kind.AT_MOST, "{A} {OR_LESS}"),
-    (Kind.ABOVE, "x? {GT} {A}"),
-    (Kind.AT_LEAST, "x? {GE} {A}"),
+    (Kind.ABOVE, "{SUBJECT}? {GT} {A}"),
+    (Kind.AT_LEAST, "{SUBJECT}? {GE} {A}"),
     (Kind.AT_LEAST, "{A} {OR_MORE}(?: (?P<unit>{UNIT}))?"),
     (Kind.RANGE, "(?:from|between|{GE}|{GT})? {A} {TO} (?:{LE}|(?P<open>{LT}))? {B}(?: inclusive)?"),
     (Kind.RANGE_BELOW, "{A} under {B}"),
@@ -103,6 +107,7 @@ _RULES = [
     (Kind.RANGE, "between {A} (?:and|&) {B}"),
     (Kind.RANGE, "(?:{GE}|{GT})? {A} ,? (?:and|but|&|,) (?:{LE}|(?P<open>{LT})) {B}"),
     (Kind.RANGE, r"[\[(\]] {A} (?:(?P<comma>,(?!\s))|[,;]|{TO}) {B} (?:\]|(?P<open>[)\[]))"),
+    (Kind.PAIR, "{A} (?:and|&|or) {B}"),
     (Kind.BELOW, r"[\[(\]] [,;] {A} [)\[]"),
     (Kind.AT_MOST, r"[\[(\]] [,;] {A} \]"),
     (Kind.ABOVE, r"[\[(\]] {A} [,;] [\])\[]"),
@@ -134,7 +139,7 @@ def read_shape(shape: str, decimal: str) -> Form:
     """The form of the cells whose text, with every digit written as 0, is `shape`.
 
     >>> read_shape("<0.0", ".").kind, read_shape("<0,0", ".").kind
-    (<Kind.BELOW: 1>, <Kind.OTHER_MARK: 15>)
+    (<Kind.BELOW: 1>, <Kind.OTHER_MARK: 16>)
     """
     if form := _match(shape, decimal):
         return form

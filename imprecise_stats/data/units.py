@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from .vocabulary import compiled, means
+from .vocabulary import UNIT_SYMBOLS, compiled, means
 
 _PREFIXES = {"": 0, "k": 3, "h": 2, "d": -1, "c": -2, "m": -3, "u": -6, "mc": -6, "n": -9, "p": -12, "f": -15}
 _PARTS_PER = {"ppm": -6, "ppb": -9}
 _METRIC = r"(?P<times>10*)? (?P<prefix>mc|[khdcmunpf])??(?P<base>{METRIC_BASE})(?P<dimension>\^?[23])?"
-#: A capital M is mega before these. Before g and l it is a milli that was typed in capitals.
+#: A capital M is mega before these. In a concentration, before g or l, it is a milli that was typed in capitals.
 _MEGA = re.compile(r"M(?:Bq|Pa|Wh?|J|V|Hz)")
+_PER_AMOUNT = ("g", "l", "m3")
 
 
 class Unit(NamedTuple):
@@ -32,6 +33,8 @@ def read_unit(text: str) -> Unit:
     """
     parts, remark = _split(text)
     units = [_read_part(part) for part in parts]
+    if parts[0] in ("Mg", "ML", "Ml") and len(parts) > 1 and units[1].base not in _PER_AMOUNT and not text.isupper():
+        units[0] = Unit(parts[0])  # In Mg/ha and ML/day it may be either, so those convert to nothing.
     return Unit("/".join(unit.base for unit in units) + remark, units[0].power - sum(unit.power for unit in units[1:]))
 
 
@@ -49,6 +52,8 @@ def scaled(values: Floats, power: int) -> Floats:
 def _split(text: str) -> tuple[list[str], str]:
     """The parts of a ratio, and what follows it, such as "as N" or "dry weight"."""
     text = unicodedata.normalize("NFKC", text).strip().replace("μ", "u").replace("Μ", "u")
+    for written, symbol in UNIT_SYMBOLS.items():
+        text = re.sub(written, symbol, text, flags=re.IGNORECASE)
     text = re.sub(r"(?i)\s*/\s*|(?<=\S)\s+per\s+", "/", re.sub(r"(?<=[0-9])\s+", "", text))
     text = re.sub(r"[ ·.]([a-zA-Z]+)\^?[-−]1$", r"/\1", text)
     unit, *remark = text.split() if "/" in text else [text]

@@ -17,6 +17,7 @@ WORDS = {
     "OR_LESS": r"(?:or|and|&) (?:less|fewer|lower|under|below|younger)",
     "OR_MORE": r"\+|plus|(?:or|and|&) (?:more|greater|higher|over|above|older|up(?:wards?)?)",
     "TO": r"[-‐‑‒–—―−~〜…]|--(?=\s)|\.\.\.?|(?:up )?to|through|thru|till?|until",
+    "SUBJECT": "x|age[ds]?",
     "PM": r"(?:±|\+ /? [-−–]|plus (?:or|/) minus) (?![-−–])",
     "MONTH": "(?:jan|feb|m[aä]r|apr|ma[yij]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}",
     "CURRENCY": r"(?:us|ca?|au?|nz|hk|r)?\$|[€£¥₹₩₽₺₪]|usd|eur|gbp|chf|cad|aud|jpy|sek|nok|dkk|kr\.?|dollars?|euros?",
@@ -45,27 +46,48 @@ WORDS = {
     "LEFT": r"left(?: [-_]? censored)?",
     "RIGHT": r"right(?: [-_]? censored)?|suspended|suspension",
     "SIGN": "[<>]=?|=[<>]|[≤≦⩽≥≧⩾]",
-    "YES": r"true|t|yes|y|x|1|ja|oui|wahr|vrai|censored",
-    "NO": r"false|f|no|n|0|nein|non|falsch|faux|uncensored|not censored",
-    "STATUS_CODE": r"-?[0-3](?:\.0)?|[cfilrs]|[lri]c|alive|living|dead|died|deceased|surviv(?:ed|or)|running|failed",
+    "NONDETECT_AMONG_CODES": r"(?-i:(?:[A-Z]{1,2}[,;/\s]+)*(?:U[BHJ]?|ND|<)(?:[-+*,;/\s]+[A-Z]{0,2})*)",
+    "YES": r"true|t|yes|y|x|1(?:[.,]0+)?|ja|oui|wahr|vrai|censored",
+    "NO": r"false|f|no|n|0(?:[.,]0+)?|nein|non|falsch|faux|uncensored|not censored",
+    "STATUS_CODE": r"-?[0-3](?:\.0)?|[cfilrs]|[lri]c"
+    r"|(?:[01] : )?(?:alive|living|dead|died|deceased|surviv(?:ed|or)|running|failed)",
     # Words in headers, which show what a column is for. The first two kinds do so whatever stands beside them.
     "CENSORING_NAME": "cens?|censor(?:ed|ing)?|cnsr|nondetects?|bdl|blq|bloq",
-    "FLAG_NAME": "flags?|quals?|qualifiers?|remarks?|rmk|operator|comparator|vorzeichen|{CENSORING_NAME}",
+    "FLAG_NAME": "(?:val|res|lab|data)?(?:flag|qual|qualifier)s?|remarks?|rmk|operator|comparator|vorzeichen"
+    "|{CENSORING_NAME}",
     "DETECTION_NAME": "detect(?:ed|ion|s)?|det|quantified|nd|below|under|lt|less",
-    "EVENT_NAME": "status|state|event|vital|dead|death|died|fail(?:ed|ure)?|observed",
+    "EVENT_NAME": "status|state|event|vital|dead|death|died|fail(?:ed|ure)?|observed|delta",
     "STATUS_NAME": "status|state|condition|outcome|type|kind|notes?|comments?|code|text|q|signs?|signe|symbol|op"
     "|prefix|modifier|relation|{DETECTION_NAME}",
     "LIMIT_NAME": "limits?|than|reporting|{DETECTION_LIMIT}|{QUANTIFICATION_LIMIT}",
-    "TIME_NAME": "t|(?:fu|surv)?times?|duration|survival|life(?:time)?|(?:hour|day|week|month|year|cycle)s",
+    "TIME_NAME": "t|(?:fu|surv)?times?|duration|survival|life(?:time)?|mileage"
+    "|(?:hour|day|week|month|year|cycle|mile)s",
+    "REGION_NAME": "state|province",
     "UNIT_NAME": "units?|uom|einheit|unités?|unidad(?:es)?|eenheid|enhet",
     "VALUE_NAME": "va|val|values?|results?|measure|measurement|conc|concentration",
-    "FILLER": "cd|d|is|of|non|not|lab",
+    "FILLER": "cd|d|r|is|of|non|not|lab",
     "IDENTIFIER_NAME": "id|no|nr|num|number",
     "SUMMARY": r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|mean|average|median) :?",
+    "WHOLE": r"all(?:\s\w+)*|overall|both sexes",  # The label of a wide table's line that sums up others.
     # Columns of units.
     "METRIC_BASE": "g|l|mol|m|s|eq|bq|ci|iu|u|pa|sv|gy|w|wh|j|v|hz|mho",
     "OTHER_UNIT": r"[%‰]|per cent|pp[mbt]v?|[nf]tu|fnu|(?:°|deg(?:rees)?) [cf]|ft|feet|in|inch(?:es)?|lbs?|oz|mi|min"
     r"|(?:year|yr|month|week|wk|day|hour|hr|minute|second|sec|mile)s?|[dh]|cfu|mpn|copies|cells|{CURRENCY}",
+}
+#: The symbols of units that are written out. They are replaced in this order.
+UNIT_SYMBOLS = {
+    "parts per million": "ppm",
+    "parts per billion": "ppb",
+    "cubic met(?:er|re)s?": "m3",
+    "met(?:er|re)s?": "m",
+    "lit(?:er|re)s?": "l",
+    "gram(?:me)?s?": "g",
+    "kilo(?=[glm])": "k",
+    "centi(?=[lm])": "c",
+    "deci(?=l)": "d",
+    "milli(?=[glm])": "m",
+    "micro(?=[glm])": "u",
+    "nano(?=[glm])": "n",
 }
 
 

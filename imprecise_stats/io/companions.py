@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ..arrays import Mask
 from ..data.cells import Cells, as_column, read_cells
-from ..data.grammar import Kind, read_qualifier
+from ..data.grammar import FLAGS_ABOVE, FLAGS_BELOW, Kind, read_qualifier
 from ..data.notation import quoted
 from ..data.units import is_unit
 from ..data.vocabulary import means
@@ -18,8 +18,6 @@ from .sheet import GLANCE, Sheet
 
 #: A column of flags or of units has few distinct cells, which are short, and hardly any of them numbers.
 _MOST_LABELS, _LONGEST_LABEL, _MOST_CODES = 200, 60, 12
-_BELOW = (Kind.BELOW, Kind.AT_MOST, Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED)
-_ABOVE = (Kind.ABOVE, Kind.AT_LEAST)
 _LIMIT = "limit"  # In a header's stem, this stands for any word for one.
 _ROLES = ("FLAG_NAME", "STATUS_NAME", "UNIT_NAME", "VALUE_NAME", "FILLER")
 
@@ -57,6 +55,8 @@ def refuse_unnamed_flags(sheet: Sheet, cells: Cells, owners: Sequence[int], used
 def _doubts(sheet: Sheet, at: int, cells: Cells, owner: str) -> Mask | None:
     """The rows that a column would change, or None if it is no column of flags."""
     name, labels = sheet.names[at], _labels(sheet, at)
+    if _names(name, "REGION_NAME") and all(re.fullmatch("[A-Z]{2}", label) for label in labels):
+        return None  # ND is North Dakota.
     # "Status" and "below LOD" may speak of the values, but "smoking status" and "below poverty" do not.
     plain = all(means(word, "LIMIT_NAME", "EVENT_NAME") for word in _stem(name) - _stem(owner))
 
@@ -65,7 +65,9 @@ def _doubts(sheet: Sheet, at: int, cells: Cells, owner: str) -> Mask | None:
         return np.asarray(pc.is_in(sheet.columns[at], chosen).to_numpy(zero_copy_only=False))
 
     censoring = _names(name, "CENSORING_NAME")
-    events = censoring or (plain and _names(name, "EVENT_NAME") and _names(owner, "TIME_NAME"))
+    # Tables of reliability head their failures and suspensions F/S, or "F or S".
+    outcome = (plain and _names(name, "EVENT_NAME")) or {"f", "s"} <= set(_words(name))
+    events = censoring or (outcome and _names(owner, "TIME_NAME"))
     limit_flag = _names(name, "FLAG_NAME") and _LIMIT in _stem(name)
     detects = (plain and (limit_flag or _names(name, "DETECTION_NAME"))) or _words(name) == ["d", *_words(owner)]
     # Which answer means censored is not known, but the values that are read as exact should all have the same one.
@@ -83,17 +85,19 @@ def _doubts(sheet: Sheet, at: int, cells: Cells, owner: str) -> Mask | None:
     # An interval from 0 is how many write a value that is censored on the left.
     closed_below = np.isfinite(cells.lower) & ~((cells.lower == 0) & (cells.upper > 0)) | cells.of(Kind.MISSING)
     return np.asarray(
-        (where(lambda label: read_qualifier(label) in _BELOW) & closed_below)
-        | (where(lambda label: read_qualifier(label) in _ABOVE) & np.isfinite(cells.upper))
+        (where(_says_below) & closed_below)
+        | (where(lambda label: read_qualifier(label) in FLAGS_ABOVE) & np.isfinite(cells.upper))
         | (where(_says_censored) & cells.of(Kind.EXACT))
     )
 
 
 def _holds_flags(labels: list[str], named_flags: bool, named_status: bool) -> bool:
     """Signs speak for themselves. Words such as U, Below and Left need a header or other words that bear them out."""
-    if not any(read_qualifier(label) in _BELOW + _ABOVE or _says_censored(label) for label in labels):
+    if not any(_says_below(label) or read_qualifier(label) in FLAGS_ABOVE or _says_censored(label) for label in labels):
         return False
-    if any(means(label, "SIGN") for label in labels) or named_flags:
+    if named_flags or (_mostly_flags(labels) and ("=" in labels or {"U", "J"} <= set(labels))):
+        return True
+    if any(means(label, "SIGN") for label in labels):
         return not any(re.fullmatch(r"[0-9.,]+", label) for label in labels)
     if any("censored" in label.casefold() and len(label.split()) < 3 for label in labels):
         return True
@@ -102,6 +106,10 @@ def _holds_flags(labels: list[str], named_flags: bool, named_status: bool) -> bo
     if any(means(label, "LEFT", "RIGHT") for label in labels):
         return known and (named_status or any(means(label, "MEASURED") for label in phrases))
     return named_status and (known or any(means(label, "ND", "NQ") for label in labels))
+
+
+def _says_below(label: str) -> bool:
+    return read_qualifier(label) in FLAGS_BELOW or means(label, "NONDETECT_AMONG_CODES")
 
 
 def _says_censored(label: str) -> bool:
@@ -151,7 +159,9 @@ def _belonging(
     beside = [at for at in free if at - 1 in owners or at + 1 in owners]
     if apart:
         return [at for at in free if at - 1 in owners]
-    return free if len(free) == 1 else beside or [at for at in free if not _beside_values(sheet, at)]
+    # A header that recurs, as Q does after each substance, serves only its neighbour.
+    alone = len(free) == 1 and (not sheet.names[free[0]] or sheet.names.count(sheet.names[free[0]]) == 1)
+    return free if alone else beside or [at for at in free if not _beside_values(sheet, at)]
 
 
 def _beside_values(sheet: Sheet, at: int) -> bool:

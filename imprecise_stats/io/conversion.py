@@ -10,8 +10,10 @@ import pyarrow as pa
 
 from ..arrays import Indices, Mask
 from ..data.cells import Cells
+from ..data.grammar import read_shape
 from ..data.notation import quoted
 from ..data.units import is_unit, read_unit, scaled
+from ..data.vocabulary import means
 from ..messages import Message, argument
 from .sheet import Sheet
 
@@ -96,20 +98,38 @@ def header_unit(name: str) -> str:
 
 def _codes(sheet: Sheet, part: Measured, spellings: dict[str, int]) -> Indices | int:
     """Each row's unit, as its entry in `spellings`: from its column of units, or else the cells or the header."""
-    own = part.cells.unit.replace("000", "100") or header_unit(sheet.names[part.at])
+    in_cells, in_header = _with_digits(part.cells.unit), header_unit(sheet.names[part.at])
+    own = in_cells or in_header
     if part.units is None:
+        _check_cells(sheet, part, [in_header], "the header")
         return spellings.setdefault(own, len(spellings))
     distinct = sheet.columns[part.units].dictionary_encode()
-    labels = [
-        label if label.casefold() not in ("", "na", "n/a", "-") else own for label in distinct.dictionary.to_pylist()
-    ]
+    labels = [own if means(label, "MISSING") else label for label in distinct.dictionary.to_pylist()]
+    _check_cells(sheet, part, labels, f"the column {quoted(sheet.names[part.units])}")
     codes = np.array([spellings.setdefault(label, len(spellings)) for label in labels])
-    if part.cells.unit and len({read_unit(label) for label in labels}) > 1:
-        raise ValueError(
-            f"The cells under {quoted(sheet.names[part.at])} state one unit, and the column "
-            f"{quoted(sheet.names[part.units])} several; take the unit out of the cells."
-        )
     return np.asarray(codes[distinct.indices.cast(pa.int64()).to_numpy()])
+
+
+def _with_digits(unit: str) -> str:
+    """A unit as the grammar gives it, whose digits are all 0, as it is written."""
+    return unit.replace("000", "100").replace("m0", "m3")
+
+
+def _check_cells(sheet: Sheet, part: Measured, units: list[str], source: str) -> None:
+    """Refuse cells such as "6 months" where the header, or the column of units, says something else."""
+    if not (own := _with_digits(part.cells.unit)):
+        return
+    several = len(set(map(read_unit, units))) > 1
+    for unit in units:
+        # The grammar gives yrs and years one spelling. A unit that it does not know may be the cells' in other words.
+        known = _with_digits(read_shape(re.sub("[0-9]", "0", f"0 {unit}"), ".").unit)
+        if (known or several) and read_unit(known or unit) != read_unit(own):
+            template = (
+                "Cells under {name} state the unit {own}, and {source} {unit}; write them in one unit, or set `unit` "
+                'to "none" to ignore units.'
+            )
+            name = quoted(sheet.names[part.at])
+            raise ValueError(Message(template, name=name, own=quoted(own), source=source, unit=quoted(unit)))
 
 
 def _check(sheet: Sheet, part: Measured, row: int, unit: str, target: str, asked: bool) -> None:

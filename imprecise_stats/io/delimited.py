@@ -121,10 +121,11 @@ def _rows(content: bytes, separator: str, above: int = 0) -> Iterator[Row]:
             line += len(taken)
             taken.clear()
     except csv.Error:
-        raise ValueError(
-            f"The row in line {line} has a quote that is not closed, or a cell longer than the limit of "
-            f"{csv.field_size_limit():,} characters; correct it."
-        ) from None
+        template = (
+            "The row in line {line} has a quote that is not closed, or a cell longer than the limit of {most:,} "
+            "characters; correct it, or leave it out with `skip_lines`."
+        )
+        raise ValueError(Message(template, line=line, most=csv.field_size_limit())) from None
 
 
 def _has_ditto_marks(cells: list[str], text: str, separator: str) -> bool:

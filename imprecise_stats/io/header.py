@@ -43,7 +43,7 @@ def find_header(rows: Iterable[Row], search: Search) -> Row:
         if head[0].line != line:
             raise NoHeaderError(Message("`header_line` is {line}, but line {line} is empty.", line=line))
         return head[0]
-    comments, values = [bool(COMMENT.match(row.cells[0])) for row in head], _count_values(head)
+    comments, values = [bool(COMMENT.match(row.cells[0])) for row in head], count_values(head)
     table = [row for row, comment in zip(head, comments, strict=True) if not comment] or head
     usual = Counter(_extent(row) for row in reversed(table)).most_common(1)[0][0]
     is_data = [values[at] > 0 and _extent(row) >= usual and not comments[at] for at, row in enumerate(head)]
@@ -134,7 +134,7 @@ def _extent(row: Row) -> int:
     return max(at + 1 for at, cell in enumerate(row.cells) if cell.strip())
 
 
-def _count_values(rows: Sequence[Row]) -> list[int]:
+def count_values(rows: Sequence[Row]) -> list[int]:
     """How many cells of each row are written values, under either decimal mark."""
     kind = read_cells(as_column([cell for row in rows for cell in row.cells]), ".").kind
     starts = np.cumsum([0] + [len(row.cells) for row in rows[:-1]])

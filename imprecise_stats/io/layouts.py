@@ -10,7 +10,7 @@ from ..arrays import Floats, Indices, Mask
 from ..data.cells import Cells, Texts, read_cells
 from ..data.conventions import read_notation
 from ..data.fuzzy import FuzzyIntervals
-from ..data.grammar import Kind
+from ..data.grammar import FLAGS_ABOVE, FLAGS_BELOW, Kind
 from ..data.notation import NEED_LIMIT, accept, quoted, refuse
 from ..messages import Message, message_of, renumbered
 from .flags import Flags, Kinds
@@ -142,8 +142,7 @@ def _corners(parts: Sequence[Cells]) -> list[Floats]:
 
 
 def _sides(said: Kinds) -> tuple[Mask, Mask]:
-    below = np.isin(said, [Kind.BELOW, Kind.AT_MOST, Kind.NOT_DETECTED, Kind.NOT_QUANTIFIED])
-    return below, np.isin(said, [Kind.ABOVE, Kind.AT_LEAST])
+    return np.isin(said, FLAGS_BELOW), np.isin(said, FLAGS_ABOVE)
 
 
 def _qualified(cells: Cells, said: Kinds) -> Cells:

@@ -96,13 +96,18 @@ class Sheet:
         for at, column in enumerate(self.columns):
             others = (self.labels(at) or [column[0].as_py()]) if anywhere else []
             for label in [*others, column[-1].as_py()]:
-                if means(label, "SUMMARY") and pc.sum(pc.equal(column, label)).as_py() == 1:
+                if not means(label, "SUMMARY", *["WHOLE"] * anywhere):
+                    continue
+                # Elsewhere a label that recurs is a category, as Total is beside Dissolved.
+                count = pc.sum(pc.equal(column, label)).as_py()
+                if count < len(column) if anywhere else count == 1:
                     template = (
                         "The row in line {line} is labelled {label}, so it looks like a summary of the others; leave "
-                        "it out with `skip_lines`, or label it otherwise if it is an observation."
+                        "it out with `skip_lines`, or label it otherwise if it is an observation.{more}"
                     )
+                    more = Message(" Or keep such lines apart with `by`.") if anywhere else ""
                     line = self.lines[pc.index(column, label).as_py()]
-                    raise ValueError(Message(template, line=line, label=quoted(label)))
+                    raise ValueError(Message(template, line=line, label=quoted(label), more=more))
 
     def refuse_uncalculated(self, columns: Iterable[int]) -> None:
         """Such a cell would be read as blank, and so perhaps as an open end."""

@@ -69,14 +69,16 @@ def show_text(text: Any, form: str) -> str:
     return str(text)
 
 
+def in_font(text: str, font: Any) -> str:
+    """The text with what a font adds to it written out."""
+    text = text.translate(_RAISED) if font.vertAlign == "superscript" else text
+    text = text.translate(_UNDERLINED) if font.u and text.strip() in ("<", ">") else text
+    # With its strokes, a figure that was struck out cannot pass for a value, or for part of its correction.
+    return "".join(letter + _STROKE for letter in text) if font.strike else text
+
+
 def _run(run: Any) -> str:
-    if isinstance(run, str) or run.font is None:
-        return str(run)
-    text: str = run.text or ""
-    text = text.translate(_RAISED) if run.font.vertAlign == "superscript" else text
-    text = text.translate(_UNDERLINED) if run.font.u and text.strip() in ("<", ">") else text
-    # With its strokes, a figure that was struck out cannot pass for part of its correction.
-    return "".join(letter + _STROKE for letter in text) if run.font.strike else text
+    return str(run) if isinstance(run, str) or run.font is None else in_font(run.text or "", run.font)
 
 
 def _choose(sections: list[_Section], number: float) -> int:

@@ -23,7 +23,7 @@ from .observations import Roles, Rules, read_observations
 from .options import NO_COLUMN, as_search, check_together, observation_names, only_column, says_none
 from .reading import Reading, Table
 from .sheet import Sheet
-from .wide import lengthened
+from .wide import lengthened, refuse_overlaps
 
 
 def read_table(
@@ -140,6 +140,8 @@ def read_table(
         known, convention, missing, detection_limit, to_unit, partial(_groups, found, labels, decimal), **heed
     )
     data, keep, changes = read_observations(Columns(found, written, decimal), roles, rules)
+    if found.spread and not names and convention != "dilution":
+        refuse_overlaps(found, data.support(), keep)
     kept = found if keep.all() else found.rows(np.flatnonzero(keep))
     spent = set(roles.used) - ({roles.unit} & set(labels))
     others, remarks = to_frame(kept, [at for at in range(len(found.columns)) if at not in spent], decimal)

@@ -21,9 +21,9 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from ..data.cells import as_column
 from ..messages import Message, joined, message_of
-from .header import NoHeaderError, Search, count_named, find_header, listed
+from .header import NoHeaderError, Search, count_named, count_values, find_header, listed
 from .sheet import Origin, Row, Sheet
-from .shown import show_number, show_text
+from .shown import in_font, show_number, show_text
 
 LARGEST_WORKBOOK = 500_000_000  # bytes, unpacked
 LARGEST_SHEET = 50_000_000  # cells, from A1 to the last filled row and column
@@ -119,8 +119,8 @@ def _check_archive(content: bytes) -> bool:
 def _read_grid(page: Any, stale: bool) -> tuple[Grid, list[Range]]:
     """A sheet's cells and merged ranges. In a `stale` workbook, a formula's 0 only stands in for its value."""
     grid: Grid = defaultdict(dict)
-    forms: dict[int, str] = {}
-    pending = []
+    styles: dict[int, tuple[str, Any]] = {}
+    pending, height, width = [], 0, 0
     with page._get_source() as source:
         parser = _Parser(page, source)
         for line, cells in parser.parse():
@@ -131,22 +131,33 @@ def _read_grid(page: Any, stale: bool) -> tuple[Grid, list[Range]]:
                     if cell["formula"].get("t") == "array":
                         pending.append(range_boundaries(cell["formula"].get("ref")))
                 elif value is not None:
-                    if style not in forms:
-                        forms[style] = ReadOnlyCell(page, line, column, None, style_id=style).number_format
-                    grid[column][line] = _shown(value, forms[style])
-    height, width = _size(grid)
-    if height * width > LARGEST_SHEET:
-        raise _TooLargeError(
-            f"A sheet spans {height:,} rows by {width:,} columns, past the limit of {LARGEST_SHEET:,} cells; "
-            "delete stray cells far from the table, or save the sheet as CSV."
-        )
+                    if style not in styles:
+                        styles[style] = _style(ReadOnlyCell(page, line, column, None, style_id=style))
+                    grid[column][line] = _shown(value, *styles[style])
+                else:
+                    continue
+                height, width = max(height, line), max(width, column)
+            if height * width > LARGEST_SHEET:
+                raise _TooLargeError(
+                    f"A sheet spans at least {height:,} rows by {width:,} columns, past the limit of "
+                    f"{LARGEST_SHEET:,} cells; delete stray cells far from the table, or save the sheet as CSV."
+                )
     lines = _lines(grid)
     for column, line in _places(pending, lines, width):
         grid[column][line] = _UNCALCULATED
     return grid, [merged.bounds for merged in (parser.merged_cells.mergeCell if parser.merged_cells else ())]
 
 
-def _shown(value: Any, form: str) -> tuple[str, int]:
+def _style(cell: Any) -> tuple[str, Any]:
+    """A cell's number format, and its font if that can change its meaning."""
+    font = cell.font if cell.has_style else None
+    return cell.number_format, font if font is not None and (font.strike or font.u) else None
+
+
+def _shown(value: Any, form: str, font: Any = None) -> tuple[str, int]:
+    if font is not None and not isinstance(value, list):
+        text, origin = _shown(value, form)
+        return in_font(text, font), origin
     if type(value) in (int, float):
         text, digits = (repr(value).removesuffix(".0"), True) if form == "General" else show_number(value, form)
         return text, _NUMBER * digits
@@ -157,11 +168,13 @@ def _shown(value: Any, form: str) -> tuple[str, int]:
 
 
 def _table(grid: Grid, merged: list[Range], title: str, search: Search) -> Sheet:
-    lines, width = [line for line in _lines(grid) if line not in search.skipped], _size(grid)[1]
+    lines, width = [line for line in _lines(grid) if line not in search.skipped], max(grid, default=0)
     rows = (Row(line, [grid[column].get(line, _BLANK)[0] for column in range(1, width + 1)]) for line in lines)
     header = find_header(rows, search)
     if search.wanted and not count_named(header.cells, search.wanted):
         raise NoHeaderError(f"There is no column {search.wanted[0]!r}; the columns are {listed(header.cells)}.")
+    if search.wide and not search.wanted and not count_values([header])[0]:
+        raise NoHeaderError(f"No header is a bracket or a dilution; the columns are {listed(header.cells)}.")
     for left, top, _, bottom in merged:
         if top < header.line <= bottom and left <= width:
             header.cells[left - 1] = grid[left].get(top, _BLANK)[0]
@@ -179,10 +192,6 @@ def _table(grid: Grid, merged: list[Range], title: str, search: Search) -> Sheet
         origins[at] = np.array([origin for _, origin in cells], np.int8)
         header_origins[at] = filled.get(header.line, _BLANK)[1]
     return Sheet(header, columns, np.array(body, np.intp), title=title, origins=origins, header_origins=header_origins)
-
-
-def _size(grid: Grid) -> tuple[int, int]:
-    return max((max(lines, default=0) for lines in grid.values()), default=0), max(grid, default=0)
 
 
 def _lines(grid: Grid) -> list[int]:

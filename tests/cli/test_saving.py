@@ -2,9 +2,10 @@ import errno
 import stat
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from imprecise_stats.cli.saving import save
+from imprecise_stats.cli.saving import save, save_table
 
 
 def test_a_full_disk_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
@@ -25,3 +26,8 @@ def test_links_and_permissions_are_kept(tmp_path):
     link.symlink_to(real)
     save(link, b"new")
     assert (link.is_symlink(), real.read_text(), stat.S_IMODE(real.stat().st_mode)) == (True, "new", 0o600)
+
+
+def test_full_width_signs_stay_text(tmp_path):
+    save_table(tmp_path / "table.csv", pd.DataFrame({"site": ["＝1+1"], "mean": [-2]}))
+    assert (tmp_path / "table.csv").read_text(encoding="utf-8-sig").split() == ["site,mean", "'＝1+1,-2"]

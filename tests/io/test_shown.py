@@ -162,3 +162,30 @@ def test_comments_and_skipped_lines(book):
 def test_a_damaged_workbook_is_refused(book, old, new):
     with pytest.raises(ValueError, match="not a readable workbook"):
         read_table(edited(book(["x"], [1], [7]), old, new))
+
+
+def test_the_font_of_a_whole_cell(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as file:
+        sheet = file.add_worksheet()
+        sheet.write_row(0, 0, ["sign", "x", "y"], file.add_format({"underline": 1}))
+        sheet.write_row(1, 0, [">", 8], file.add_format({"underline": 1}))
+        sheet.write(1, 2, 5, file.add_format({"font_strikeout": True}))
+    assert rows(read_table(file.filename, column="x", qualifier="sign", convention="dilution")) == [(4, INF)]
+    with pytest.raises(ValueError, match=r"line 2.*under 'y'"):
+        read_table(file.filename, column="y", qualifier="none")
+
+
+def test_a_wide_table_is_found_behind_a_sheet_of_notes(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as file:
+        file.add_worksheet("Notes").write_column(0, 0, ["Read me", "Counts of households"])
+        sheet = file.add_worksheet("Counts")
+        sheet.write_row(0, 0, ["area", "<5", "5+"])
+        sheet.write_row(1, 0, ["East", 3, 4])
+    table = read_table(file.filename, counts="auto")
+    assert (table.reading.sheet, table.data.weights.tolist()) == ("Counts", [3, 4])
+
+
+def test_a_sheet_is_refused_at_the_row_that_passes_the_limit(book):
+    path = book({"A": "x", "XFD": "stray"}, *[[1]] * 4000)
+    with pytest.raises(ValueError, match="at least 3,052 rows by 16,384 columns"):
+        read_table(path, column="x")

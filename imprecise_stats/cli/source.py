@@ -10,6 +10,8 @@ import pandas as pd
 from ..arrays import Floats, as_floats
 from ..data.base import ImpreciseData
 from ..data.intervals import Intervals
+from ..data.units import read_unit
+from ..io.conversion import header_unit
 from ..io.header import count_named, find_column
 from ..io.reading import Reading, Table
 from ..io.table import read_table
@@ -49,7 +51,7 @@ def read_source(args: Namespace) -> Source:
     reading = table.reading.about(args.by)
     groups = others[list(dict.fromkeys(_other(table, name, "by") for name in args.by))]
     ends = getattr(args, "truncation", None) or ()
-    window = tuple(_limits(table, end) if isinstance(end, str) else end for end in ends) or None
+    window = tuple(_limits(table, end, args.to_unit) if isinstance(end, str) else end for end in ends) or None
     owners = reading.columns[: len(args.fuzzy) if args.fuzzy else 2 if args.lower else 1]
     label = "the values in the header" if args.counts else printable(", ".join(owners))
     origin = printable(Path(args.file).name)
@@ -74,10 +76,17 @@ def _other(table: Table, name: str, option: str) -> str:
     return find_column(table.others.columns, name)
 
 
-def _limits(table: Table, name: str) -> Floats:
+def _limits(table: Table, name: str, to_unit: str | None) -> Floats:
     """A column of truncation limits, in which a blank is no limit."""
     column = table.others[_other(table, name, "truncation")]
     if column.dtype.kind not in "if" and column.notna().any():
         template = "The column {name!r} holds text, and `truncation` needs plain numbers, with a blank for no limit."
         raise ValueError(joined([Message(template, name=column.name), *table.reading.about([name]).notes]))
+    own, theirs = header_unit(str(column.name)), to_unit or header_unit(table.reading.columns[0])
+    if read_unit(own) != read_unit(theirs) if own and theirs else table.reading.converted:
+        template = (
+            "The limits under {name!r} may be in another unit than the values, and are not converted. State their unit "
+            "in their header, as in 'entry (mg/L)', and give the same as `to_unit`."
+        )
+        raise ValueError(Message(template, name=column.name))
     return as_floats(column, "truncation")

@@ -81,7 +81,7 @@ def in_one_unit(
     note = ", and ".join(f"{count:,} {change}" for change, count in changes.most_common(5))
     note += ", and more" * (len(changes) > 5)
     converted = [_converted(part.cells, power) for part, power in zip(parts, powers, strict=True)]
-    return converted, [f"Values converted: {note}."] * bool(changes)
+    return converted, [Message("Values converted: {conversions}.", conversions=note)] * bool(changes)
 
 
 def header_unit(name: str) -> str:

@@ -47,6 +47,11 @@ class Reading:
     def __str__(self) -> str:
         return "\n".join(self.sentences())
 
+    @property
+    def converted(self) -> bool:
+        """Whether any number was converted to another unit."""
+        return any("conversions" in getattr(note, "fields", ()) for note in self.notes)
+
     def about(self, columns: Iterable[str]) -> Self:
         """The reading without its remarks on the other columns, except these."""
         subjects = [getattr(note, "fields", {}).get("column") for note in self.notes]

@@ -69,3 +69,19 @@ def test_the_table_of_estimates_keeps_text_as_text(run):
     assert table[["'=g", "mean"]].to_dict("list") == {"'=g": ["'@a", "Köln"], "mean": pytest.approx([-2, -4])}
     assert "would overwrite the data" in run(f"{command} ./data.csv").err
     assert Path("data.csv").read_text(encoding="utf-8").startswith("x,=g")
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("x (ug/L),t (mg/L)\n1000,0.5\n2000,0.9\n4000,0.1\n", ""),
+        ("x,u,t (mg/L)\n1000,ug/L,0.5\n2,mg/L,0.9\n4000,ug/L,0.1\n", "--unit u"),
+    ],
+)
+def test_truncation_limits_must_be_in_the_unit_of_the_values(run, text, options):
+    command = "fit data.csv --column x --family norm --truncation t none --json"
+    Path("data.csv").write_text("x,t\n1,0.5\n2,0.9\n4,0.1\n")
+    expected = json.loads(run(command).out)["fits"][0]["params"]
+    Path("data.csv").write_text(text)
+    assert "--to-unit" in run(f"{command} {options}").err
+    assert json.loads(run(f"{command} {options} --to-unit mg/L").out)["fits"][0]["params"] == expected

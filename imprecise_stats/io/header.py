@@ -83,7 +83,7 @@ def _wide_header(rows: Sequence[tuple[Row, int]], width: int) -> Row | None:
 
 def count_named(cells: Iterable[str], wanted: Iterable[str]) -> int:
     """How many of the wanted names are among the cells."""
-    return len(set(map(_key, wanted)) & {key(cell) for cell in cells for key in (_key, _key_without_unit)})
+    return len(set(map(_key, wanted)) & {key(cell) for cell in set(cells) for key in (_key, _key_without_unit)})
 
 
 def find_column(names: Iterable[str], wanted: str) -> str:

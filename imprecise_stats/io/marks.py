@@ -45,6 +45,9 @@ def _evidence(sheet: Sheet, columns: Sequence[int]) -> tuple[str | None, list[tu
         numeric = []
         for at in columns:
             texts = sheet.columns[at][:stop]
+            if not holds_any(texts, ".,"):
+                numeric.append(at)
+                continue
             marked = pc.match_substring_regex(texts, "[.,][0-9]").to_numpy(zero_copy_only=False)
             rows = np.flatnonzero(marked & ~sheet.having(at, Origin.NUMBER)[:stop])
             point, comma = (read_cells(texts.take(rows), mark) for mark in ".,")

@@ -14,12 +14,13 @@ from xml.etree import ElementTree
 
 import numpy as np
 import openpyxl
+from numpy.typing import NDArray
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
-from ..data.cells import as_column
+from ..data.cells import Texts, as_column
 from ..messages import Message, joined, message_of
 from .header import NoHeaderError, Search, count_named, count_values, find_header, listed
 from .sheet import Origin, Row, Sheet
@@ -184,14 +185,22 @@ def _table(grid: Grid, merged: list[Range], title: str, search: Search) -> Sheet
             grid[column][line] = text, origin | Origin.MERGED.value * ((column, line) != block[:2])
 
     body = [line for line in lines if line > header.line]
-    columns, origins, header_origins = [], {}, {}
-    for at in range(width):
-        filled = grid[at + 1]
-        cells = [filled.get(line, _BLANK) for line in body]
-        columns.append(as_column([text for text, _ in cells]))
-        origins[at] = np.array([origin for _, origin in cells], np.int8)
-        header_origins[at] = filled.get(header.line, _BLANK)[1]
-    return Sheet(header, columns, np.array(body, np.intp), title=title, origins=origins, header_origins=header_origins)
+    # One stray cell may leave thousands of columns empty, so they share their memory.
+    empty = _column({}, body)
+    columns, origins = zip(*(_column(grid[at], body) if grid[at] else empty for at in range(1, width + 1)), strict=True)
+    return Sheet(
+        header,
+        list(columns),
+        np.array(body, np.intp),
+        title=title,
+        origins=dict(enumerate(origins)),
+        header_origins={at: grid[at + 1].get(header.line, _BLANK)[1] for at in range(width)},
+    )
+
+
+def _column(filled: dict[int, tuple[str, int]], lines: list[int]) -> tuple[Texts, NDArray[np.int8]]:
+    cells = [filled.get(line, _BLANK) for line in lines]
+    return as_column([text for text, _ in cells]), np.array([origin for _, origin in cells], np.int8)
 
 
 def _lines(grid: Grid) -> list[int]:

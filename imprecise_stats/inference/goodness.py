@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -19,7 +20,7 @@ from .band import OrderStatistics, band_size, local_level
 from .confidence_set import location_scale
 from .covariance import FRACTIONAL
 from .log_odds import log_odds, share_of_window
-from .smooth import DIRECTIONS, Uniforms, extreme_row_test, smooth_test
+from .smooth import Uniforms, extreme_row_test, smooth_test
 
 G_TEST, SMOOTH_TEST, BAND_TEST = "G-test", "smooth test", "band test"
 
@@ -115,7 +116,7 @@ def _censored_test(estimate: Estimate) -> GoodnessOfFit:
     rows = _distinct(problem.sample, problem.family.limits)
     if rows.nobs <= free:
         return _untested(SMOOTH_TEST, _NO_FREEDOM)
-    most_df = DIRECTIONS
+    most_df = sys.maxsize
     if (cells := _cells(rows, law)) is not None:
         if (most_df := len(cells) - 1 - free) < 1:
             return _untested(G_TEST, _NO_FREEDOM)

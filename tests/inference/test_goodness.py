@@ -5,6 +5,7 @@ import pytest
 from scipy import special, stats
 
 import imprecise_stats as ims
+from imprecise_stats.inference.legendre import Part
 
 EDGES, COUNTS = np.array([0, 1, 2, 4, 8, 16, np.inf]), np.array([48, 120, 164, 88, 0, 12])
 
@@ -93,6 +94,40 @@ def test_the_sampled_variance_is_close_to_the_whole(monkeypatch):
     sampled = censored(data).gof().statistic
     monkeypatch.setattr("imprecise_stats.inference.smooth.MOST_ROWS", 6000)
     assert sampled == pytest.approx(censored(data).gof().statistic, rel=0.1)
+
+
+def test_rare_failures_among_many_survivors_are_tested(monkeypatch):
+    rng, truth = np.random.default_rng(5), stats.weibull_min(1.5)
+    values, stops = truth.rvs(20_000, random_state=rng), truth.ppf(rng.uniform(0, 0.003, 20_000))
+    data = ims.Intervals(np.minimum(values, stops), np.where(values < stops, values, np.inf))
+    sampled = censored(data, "weibull_min").gof()
+    monkeypatch.setattr("imprecise_stats.inference.smooth.MOST_ROWS", 20_000)
+    assert sampled.df == 3
+    assert sampled == pytest.approx(censored(data, "weibull_min").gof(), rel=0.1)
+
+
+@pytest.mark.parametrize("count", [400, 20_000, 1_000_000])
+@pytest.mark.parametrize(("row", "family"), [((0, 1), "lognorm"), ((0.001, 1), "lognorm"), ((99, None), "weibull_min")])
+def test_clumps_are_seen_beside_any_number_of_censored_rows(count, row, family):
+    seen = np.r_[np.linspace(1, 1.1, 40), np.linspace(50, 55, 40)]
+    data = ims.Intervals([row[0], *seen], [row[1], *seen], [count, *np.ones(80)])
+    assert censored(data, family).gof().pvalue < 1e-6
+
+
+def test_the_size_holds_in_a_small_tail():
+    rng, pvalues = np.random.default_rng(6), []
+    for count in rng.poisson(40, 200):
+        seen = stats.norm.isf(0.001 * np.r_[1, rng.random(count)])
+        data = ims.Intervals([None, *seen[1:]], seen, [40_000 - count, *np.ones(count)])
+        pvalues.append(censored(data).gof().pvalue)
+    assert 0.01 <= np.mean(np.array(pvalues) < 0.05) <= 0.09
+
+
+@pytest.mark.parametrize(("part", "first"), [(Part(), 1), (Part(0, 0.01), 0), (Part(0.8, 1), 0)])
+def test_polynomials_are_scipys(part, first):
+    v, degrees = np.linspace(0, 1, 9), np.arange(first, first + 5)[:, None]
+    expected = special.eval_sh_legendre(degrees, v) * np.sqrt((2 * degrees + 1) / part.size)
+    assert part.polynomials(part.low + v * part.size, 5) == pytest.approx(expected, abs=1e-9)
 
 
 def test_one_wild_row_rejects():

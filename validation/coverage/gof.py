@@ -18,11 +18,15 @@ DESIGNS = {
     "exact": ("censored", (12, 100)),
     "40% non-detects": ("censored", (20, 200)),
     "80% non-detects": ("censored", (40,)),
+    "98% non-detects": ("censored", (500, 4000)),
+    "99% survivors": ("censored", (2000, 10_000)),
     "4 inspections": ("censored", (30, 200)),
     "truncated": ("censored", (60,)),
     "narrow rows": ("robust", (30, 300)),
     "values at outer ends": ("robust", (300,)),
 }
+#: The detection limits, as probabilities.
+LIMITS = {"40% non-detects": (0.2, 0.4, 0.6), "80% non-detects": (0.7, 0.8, 0.9), "98% non-detects": (0.97, 0.98, 0.99)}
 LEVEL = 0.05
 COLUMNS = ("Rows", "n", "Usual test", "Tests", "Size", "Power")
 CELLS = [(design, size) for design, (_, sizes) in DESIGNS.items() for size in sizes]
@@ -31,9 +35,12 @@ CELLS = [(design, size) for design, (_, sizes) in DESIGNS.items() for size in si
 def shares(design: str, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """The two ends of each row, as probabilities under the true distribution."""
     u = rng.uniform(0.4 if design == "truncated" else 0, 1, size)
-    if design.endswith("non-detects"):
-        limits = rng.choice([0.2, 0.4, 0.6] if design.startswith("40") else [0.7, 0.8, 0.9], size)
+    if design in LIMITS:
+        limits = rng.choice(LIMITS[design], size)
         return np.where(u < limits, 0, u), np.maximum(u, limits)
+    if design.endswith("survivors"):
+        stops = rng.uniform(0, 0.02, size)
+        return np.minimum(u, stops), np.where(u < stops, u, 1)
     if design.endswith("brackets"):
         # One row for each observation, so that empty brackets leave no trace. The outer ones are the rarest.
         edges = np.r_[0, stats.norm.cdf(np.linspace(-2.5, 2.5, int(design.split()[0]) + 1)[1:-1]), 1]

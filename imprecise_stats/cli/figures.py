@@ -13,11 +13,14 @@ from ..data.base import ImpreciseData
 from ..inference.limits import SIDES
 from ..plots.canvas import COLOURS, OTHER_COLOURS, SHADE, finish, tidy_ticks
 from ..plots.data import plot_data
-from ..plots.fits import KINDS, plot_fits
+from ..plots.fits import KINDS, plot_fits, suits_probability_paper
 from ..studies.fits import Entry, Target
 from .tables import group_name, target_name
 
 MOST_ESTIMATES, WIDTH = 40, 9.6
+NO_PAPER = (
+    "There is no probability plot. With censored rows in different\ntruncation windows, it would show a false misfit."
+)
 
 
 def panels(data: ImpreciseData, entries: Sequence[Entry], label: str) -> Figure:
@@ -30,7 +33,11 @@ def panels(data: ImpreciseData, entries: Sequence[Entry], label: str) -> Figure:
     first, *others = figure.subplots(rows, rows, squeeze=False, gridspec_kw=margins).flat
     plot_data(data, ax=first, xlabel=label)
     for kind, ax in zip(KINDS, others, strict=False):
-        plot_fits(results, kind, ax, data=data, xlabel=label)
+        if kind == "probability" and not all(map(suits_probability_paper, results)):
+            ax.set_axis_off()
+            ax.text(0.5, 0.5, NO_PAPER, ha="center", va="center", fontsize="small")
+        else:
+            plot_fits(results, kind, ax, data=data, xlabel=label)
     return figure
 
 

@@ -23,6 +23,8 @@ KINDS = tuple(LEGENDS)
 #: The percentages that may label probability paper, the most wanted first.
 TICKS = (50, 10, 90, 1, 99, 0.1, 99.9, 0.01, 99.99, 25, 75, 5, 95)
 MOST_POINTS = 300
+#: A bias of Turnbull's estimate up to this share, or up to the standard error of a share, does not mislead.
+_HARMLESS_BIAS = 0.02
 
 
 @np.errstate(all="ignore")
@@ -44,7 +46,8 @@ def plot_fits(
     results : results, a sequence of them, or a dict from labels to them
     kind : {"cdf", "density", "probability"}
         Distribution functions over the band that the data allow; densities over a histogram; or Turnbull's estimate
-        on paper that makes the first censored fit, or else the first fit, a straight line.
+        on paper that makes the first censored fit, or else the first fit, a straight line. That estimate ignores
+        truncation, so it is refused where wide rows overlap the limits of other rows' windows, as with delayed entry.
     ax : matplotlib.axes.Axes, optional
         Where to draw. It is returned.
     data : observations, optional
@@ -63,6 +66,11 @@ def plot_fits(
     """
     check_choice("kind", kind, *KINDS)
     curves, samples = contents(results, data)
+    if kind == "probability" and not all(suits_probability_paper(curve.result) for curve in curves):
+        raise ValueError(
+            "These censored rows have different truncation windows, which Turnbull's estimate ignores, so a "
+            'probability plot would show a false misfit. Draw the "cdf" plot, and test the family with `gof()`.'
+        )
     lead = next((curve for curve in curves if curve.result.method == "censored"), curves[0])
     rows, family = _together([sample.data for sample in samples]), lead.result.family
     tails = np.array([curve.bulk() for curve in curves])
@@ -89,6 +97,24 @@ def plot_fits(
     for curve, height in zip(curves, heights, strict=True):
         ax.plot(x, height, linewidth=1.8, **curve.style)
     return finish(ax, xlabel, ylabel, *LEGENDS[kind])
+
+
+def suits_probability_paper(result: Any) -> bool:
+    """Whether Turnbull's estimate describes the same distribution as the fit's curve, the mean over the windows.
+
+    The estimate shares out each row as the other rows lie. That is wrong for a row within which a window starts or
+    ends, so the bias at a point is at most the share of such rows that straddle it.
+    """
+    if not (window := result.problem.sample.window):
+        return True
+    rows = result.data if isinstance(result.data, Intervals) else result.data.aumann()
+    # The outermost limits are common to all the rows, and so favour none.
+    limits = np.union1d(window[0][window[0] > window[0].min()], window[1][window[1] < window[1].max()])
+    crossed = np.searchsorted(limits, rows.lower, "right") < np.searchsorted(limits, rows.upper)
+    points = np.unique(rows.upper)
+    first, past = np.searchsorted(points, rows.lower[crossed], "right"), np.searchsorted(points, rows.upper[crossed])
+    starts, stops = (np.bincount(at, rows.weights[crossed], len(points) + 1) for at in (first, past))
+    return bool(np.cumsum(starts - stops).max() / rows.nobs <= max(_HARMLESS_BIAS, 0.5 / np.sqrt(rows.nobs)))
 
 
 def _together(samples: list[ImpreciseData]) -> Intervals:

@@ -89,3 +89,10 @@ def test_the_demo(run):
     assert "floor of $500 and a cap of $300,000" in " ".join(out.split())
     assert "Weibull fits, in dollars" in Page("demo.html").texts
     assert imread("demo.png").shape[:2] == (340, 960)
+
+
+def test_a_report_says_why_delayed_entry_has_no_probability_plot(run):
+    rows = "".join(f"{entry},{entry + 0.5}\n{entry},>{entry + 1}\n" for entry in range(1, 20))
+    Path("entry.csv").write_text("entry,age\n" + rows)
+    assert run("fit entry.csv --column age --family weibull_min --truncation entry none --report r.html").status == 0
+    assert any("no probability plot" in text for picture in Page("r.html").pictures for text in picture)

@@ -91,6 +91,35 @@ def test_a_truncated_fit_is_drawn_as_it_was_seen(ax):
     assert ax.lines[0].get_label() == "censored, norm, as truncated"
 
 
+def delayed_entry(coarsen):
+    rng, truth = np.random.default_rng(1), stats.weibull_min(2, scale=10)
+    entry = truth.ppf(rng.uniform(0, 0.9, 20_000))
+    values = truth.isf(truth.sf(entry) * rng.random(20_000))
+    return ims.fit(ims.Intervals(*coarsen(values, entry)), "weibull_min", method="censored", truncation=(entry, None))
+
+
+def test_probability_paper_is_refused_where_censoring_follows_entry(ax):
+    result = delayed_entry(lambda y, entry: (np.minimum(y, entry + 2), np.where(y < entry + 2, y, np.inf)))
+    with pytest.raises(ValueError, match=r'false misfit.*"cdf"'):
+        result.plot("probability", ax)
+    assert len(result.plot("cdf", ax).lines) == 1
+
+
+@pytest.mark.parametrize(
+    "coarsen",
+    [
+        lambda y, _: (y, y),
+        lambda y, _: (np.floor(y), np.floor(y) + 1),
+        lambda y, _: (y - 0.02, y + 0.02),
+        lambda y, _: (np.minimum(y, 12), np.where(y < 12, y, np.inf)),
+        lambda y, entry: (np.minimum(y, 16 + entry / 4), np.where(y < 16 + entry / 4, y, np.inf)),
+    ],
+)
+def test_dots_follow_the_line_where_entry_does_not_bias_them(ax, coarsen):
+    x, y = delayed_entry(coarsen).plot("probability", ax, log=False).lines[0].get_data()
+    assert y[x < 18] == pytest.approx(x[x < 18], abs=0.6)
+
+
 def test_a_window_far_in_the_tail_is_drawn(ax):
     result = ims.fit([10.02, 10.05, 10.1, 10.25], method="censored", fixed={"scale": 1}, truncation=(10, None))
     x, y = result.plot("density", ax).lines[0].get_data()

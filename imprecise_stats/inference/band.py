@@ -52,8 +52,9 @@ class OrderStatistics:
 
     def band(self, level: float) -> Band:
         """The band at a local level."""
-        least = special.betaincinv(self.upper_ranks, self.nobs + 1 - self.upper_ranks, level)
-        beyond = special.betaincinv(self.nobs + 1 - self.lower_ranks, self.lower_ranks, level)
+        # Counted from the top, the lower ends mostly have the same ranks as the upper ends, so each is found once.
+        ranks, at = np.unique(np.concatenate([self.upper_ranks, self.nobs + 1 - self.lower_ranks]), return_inverse=True)
+        least, beyond = np.split(special.betaincinv(ranks, self.nobs + 1 - ranks, level)[at], [len(self.upper_ranks)])
         # Rounding up keeps the band from narrowing where 1 − `beyond` loses digits.
         return Band(self.upper, least, self.lower, np.nextafter(1 - beyond, 1))
 

@@ -12,7 +12,7 @@ METHODS = ("robust", "optimistic", "censored")
 
 _METHODS = """methods:
   robust      the least log loss in the worst case; its spread is widened
-  optimistic  the best fit if values suit the model; its spread is narrowed
+  optimistic  the best fit if values suit the model; its spread is usually narrowed
   censored    the law behind the values, if their coarsening is unrelated to them
 
 """

@@ -20,6 +20,7 @@ from .divergence import at_infinite_spread, collapses, examine, tuned_law
 from .existence import has_maximum, is_current_status, reversed_status
 from .problem import Estimate, Problem
 from .runaway import Outcome, best_of, beyond_precision, refusal
+from .scatter import has_rivals, scattered_starts
 from .starts import restarts, tuned_starts
 
 #: Each subsample is every 13th row: a prime, so that it seldom falls in step with a pattern in the rows.
@@ -30,6 +31,9 @@ LARGE = 5000
 _TRUSTED = 4.0
 #: A least curvature below this, for each observation, may be the error of numerical derivatives on a ridge.
 _FIRM = 1e-5
+#: A mean log-likelihood below this has a row so far in a tail that its derivatives may have no digits left.
+_FAR_TAIL = -1e4
+_SCATTERED = 18
 #: How often a climb may change its direction or its frame.
 _ROUNDS = 8
 #: A flat optimum this many standard deviations long is beyond what floating point can place.
@@ -43,6 +47,11 @@ def climb(problem: Problem, starts: list[Params] | None = None) -> Estimate:
         held = (replace(problem, family=problem.family.holding({"df": df})) for df in (1.0, 2.0, 4.0))
         fits = [_highest([_outcome(one, start) for start in tuned_starts(one)[:2]]) for one in held]
         outcomes += [_outcome(problem, fit.params) for fit in fits if fit]
+    if not starts and has_rivals(problem) and _in_doubt(problem, outcomes):
+        objective = problem.objective(tuned_starts(problem)[0])
+        outcomes += [
+            _outcome(problem, objective.law.params(theta)) for theta in scattered_starts(objective, _SCATTERED)
+        ]
     height = -math.inf
     while not problem.concave and (best := _highest(outcomes)) and best.value - 1e-9 * abs(best.value) > height:
         height = best.value
@@ -50,6 +59,16 @@ def climb(problem: Problem, starts: list[Params] | None = None) -> Estimate:
     best, tuned = best_of(problem, outcomes), problem.family.tuned
     # Beyond its window a Laplace distribution is the same wherever it lies, and from its edge that ridge looks curved.
     return _from(problem, best.params, False) if problem.sample.window and tuned and tuned.standard.cusp else best
+
+
+def _in_doubt(problem: Problem, outcomes: list[Outcome]) -> bool:
+    """Whether the usual starts may have missed the highest maximum of a criterion that can have several."""
+    tuned = problem.family.tuned
+    assert tuned
+    if problem.sample.window and problem.family.predictors and tuned.standard.cusp:
+        return True  # Any line through as many rows as there are coefficients can be a local maximum.
+    limits = (one.llf for one in outcomes if isinstance(one, NoEstimateError))
+    return not (best := _highest(outcomes)) or any(llf > best.value for llf in limits)
 
 
 def _highest(outcomes: list[Outcome]) -> Estimate | None:
@@ -162,7 +181,8 @@ def _newton(problem: Problem, objective: Objective, theta: Floats, exists: bool)
         newton.maximise, objective, tolerance=1e-8 if problem.method == "optimistic" else 3e-5, too_far=too_far
     )
     solution = maximise(theta)
-    if solution.status == "stalled" and (wider := _widened(objective, solution.value)) is not None:
+    doubtful = solution.status == "stalled" or solution.value < _FAR_TAIL * objective.nobs
+    if doubtful and (wider := _widened(objective, solution.value)) is not None:
         solution = maximise(wider)
     # A simplex also comes to rest on a ridge, so it is of use only where a maximum is known to exist.
     if solution.status != "stalled" or len(theta) > FEW_DIMENSIONS or not exists:

@@ -157,7 +157,7 @@ def at_infinite_spread(objective: Objective) -> tuple[Floats, bool]:
     at, theta = law.spread_index, law.start.copy()
     theta[at] *= 1e-11
     axis = Linear(np.eye(len(theta))[at])
-    theta = Constrained(objective, axis, theta[at], at, theta, 1.0).maximise([theta], 1e-9).theta
+    theta = Constrained(objective, axis, theta[at], at, theta, 1.0).maximise([theta], tolerance=1e-9).theta
     here = objective.expand(theta)
     step = np.linalg.lstsq(here.curvature, here.gradient)[0]
     exists = step[at] > 1e-8 * law.start[at]

@@ -16,7 +16,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import ConvergenceError
 from ..families.law import Params
-from ..families.links import HalfLine, Segment
+from ..families.links import HalfLine, Link, Segment
 from ..likelihood.objective import Objective
 from ..messages import Message
 from ..solvers import newton
@@ -164,8 +164,7 @@ class LocalSearch(GenericObjective):
                 farthest += [end for end in ends if end.value > peak.value + noise]
             if isinstance(link, Segment) or (name == "loc" and abs(peak.theta[at]) < _FAR_LOCATION):
                 continue
-            # A ridge through the guess itself can only end in a scale of 0, as for a Cauchy fit to two values.
-            way, last = 1 if peak.theta[at] > _FAR_SCALE * (name == "scale") or isinstance(link, HalfLine) else -1, peak
+            way, last = self._outward(peak.theta[at], name, link), peak
             for count, point in enumerate(self.profile(peak, at, way, (2.0**k for k in itertools.count()))):
                 if point.value < last.value - self.noise(point.theta):
                     break
@@ -187,6 +186,13 @@ class LocalSearch(GenericObjective):
             (point for point in farthest if point.error and point.value > best - 100 * noise),
             max(farthest, key=lambda point: point.value),
         )
+
+    def _outward(self, coordinate: float, name: str, link: Link) -> int:
+        """The way in which a ridge through this coordinate may run on."""
+        if name == "scale" and abs(coordinate) < _FAR_SCALE:
+            # The support can grow beyond a window at no loss. A Cauchy fit to two values can shrink at none.
+            return 1 if self.problem.sample.window else -1
+        return 1 if coordinate > 0 or isinstance(link, HalfLine) else -1
 
     def _edge(self, theta: Floats) -> tuple[int, int] | None:
         """The coordinate, and the direction, in which a cap or an overflow has stopped the search."""

@@ -13,7 +13,10 @@ from .problem import Problem
 
 #: Among more rows than this, no single one makes a local maximum that matters.
 _FEW_ROWS = 1000
-_ELEMENTAL_STARTS = 20
+#: How far the normal fit on its axis may misjudge another family's criterion, for each observation.
+_SCORE_ERROR = 0.3
+#: Below this variance on the axis, a shape is at least twice as large as those at which the density has a pole.
+_NEARLY_NORMAL = 0.4
 
 
 def tuned_starts(problem: Problem) -> list[Params]:
@@ -30,13 +33,13 @@ def tuned_starts(problem: Problem) -> list[Params]:
             for mode in _likely_modes(tuned.axis, centre, spread.residual, radius, weight)
         ]
         found = [one.params(tuned.standard.guesses(one.mean, one.variance)[0]) for one in selections]
-        starts = [*found, *starts] if sample.design is not None or not found else found
-        # The density peaks ever higher towards an end of the support, so the rows' ends attract fits of their own.
+        starts = found or starts
+        # A wide density peaks ever higher towards an end of the support, so the rows' ends attract fits of their own.
         for side in (-1, 1):
-            ends = _Moments(problem, centre + side * radius, 0 * radius, weight)
-            narrowing = 1.0 if side < 0 or tuned.poles[1] else 0.2
-            guess = tuned.standard.guesses(ends.mean, ends.variance * narrowing)[0]
-            starts.append(ends.params(guess, narrowing=narrowing))
+            if (ends := _Moments(problem, centre + side * radius, 0 * radius, weight)).variance > _NEARLY_NORMAL:
+                narrowing = 1.0 if side < 0 or tuned.poles[1] else 0.2
+                guess = tuned.standard.guesses(ends.mean, ends.variance * narrowing)[0]
+                starts.append(ends.params(guess, narrowing=narrowing))
     # A truncated normal distribution is an exponential family, so it has one maximum at most.
     truncated = sample.window is not None and tuned.standard is not Normal
     if truncated and sample.design is None and tuned.location in family.free:
@@ -44,15 +47,6 @@ def tuned_starts(problem: Problem) -> list[Params]:
         for side, limits in zip((-1, 1), sample.window or (), strict=True):
             if (side * limits < side * family.limits[side > 0]).any():
                 starts.append(spread.params(shapes[0], 3 * side * math.sqrt(spread.variance)))
-    if truncated and tuned.standard.cusp and sample.design is not None:
-        # Each local maximum is a line through as many rows as there are coefficients.
-        rng, count = np.random.default_rng(0), len(family.predictors)
-        for _ in range(_ELEMENTAL_STARTS if sample.owner is None and len(sample) <= _FEW_ROWS else 0):
-            few = rng.permutation(len(sample))[:count]
-            line = np.linalg.lstsq(sample.design[few] @ spread.whitening.T, spread.residual[few])[0] @ spread.whitening
-            starts.append(
-                {**starts[0], **dict(zip(family.predictors, (spread.coefficients + line).tolist(), strict=True))}
-            )
     mixture = problem.method == "censored" and sample.inner is None and not sample.plain
     if not tuned.standard.regular or mixture or (truncated and tuned.standard.cusp):
         # Heavy tails and mixtures let a narrow fit settle on any cluster.
@@ -92,12 +86,15 @@ def _likely_modes(axis: Axis, centre: Floats, residual: Floats, radius: Floats, 
     few = slice(None, None, len(centre) // _FEW_ROWS + 1)
     centre, residual, radius, weight = centre[few], residual[few], radius[few], weight[few] / weight[few].sum()
     ends = np.sort(np.concatenate([residual - radius, residual + radius]))
+    ends = ends[np.diff(ends, prepend=-np.inf) > 1e-9 * np.ptp(ends)]
     modes = np.interp(np.linspace(0, len(ends) - 1, min(2 * len(ends) - 1, 41)), np.arange(len(ends)), ends)
     moves = np.clip(modes[:, None] - residual, -radius, radius)
     values = residual + moves
     variances = np.square(values - (values @ weight)[:, None]) @ weight
     scores = axis.log_jacobian(centre + moves) @ weight - np.log(variances) / 2
-    return np.asarray(modes[1:-1][(scores[1:-1] > scores[:-2]) & (scores[1:-1] >= scores[2:])][:4])
+    padded = np.concatenate([[-np.inf], scores, [-np.inf]])
+    peaks = np.flatnonzero((scores > padded[:-2]) & (scores >= padded[2:]) & (scores > scores.max() - _SCORE_ERROR))
+    return np.asarray(modes[peaks[np.argsort(-scores[peaks])[:4]]])
 
 
 class _Moments:
@@ -115,7 +112,6 @@ class _Moments:
             self.residual = centre - self.mean
         else:
             self.mean, design = 0.0, sample.design if sample.owner is None else sample.design[sample.owner]
-            self.whitening = self.factor.whitening
             self.coefficients = np.array([family.fixed.get(name, 0.0) for name in family.predictors])
             self.residual = centre - design @ self.coefficients if self.coefficients.any() else centre
             self.coefficients += self.factor.least_squares(design, weight * self.residual)

@@ -102,15 +102,17 @@ class LogGamma(Analytic):
     def cdf(self, z: Floats) -> Floats:
         if self.a > _LARGE_SHAPE:
             return self._tail(z, -1)
-        return np.where(z < _UNDERFLOW, np.exp(self._near_zero(z)), special.gammainc(self.a, self.a * np.exp(z)))
+        value = np.asarray(special.gammainc(self.a, self.a * np.exp(z)))
+        return value if self.a > 1 else np.where(z < _UNDERFLOW, np.exp(self._near_zero(z)), value)
 
     def sf(self, z: Floats) -> Floats:
         if self.a > _LARGE_SHAPE:
             return self._tail(z, 1)
-        return np.where(z < _UNDERFLOW, -np.expm1(self._near_zero(z)), special.gammaincc(self.a, self.a * np.exp(z)))
+        value = np.asarray(special.gammaincc(self.a, self.a * np.exp(z)))
+        return value if self.a > 1 else np.where(z < _UNDERFLOW, -np.expm1(self._near_zero(z)), value)
 
     def ppf(self, q: Floats) -> Floats:
-        small = (np.log(q) - self._near_zero(0 * q)) / self.a
+        small = (np.log(q) + math.lgamma(self.a + 1)) / self.a - self.shapes[0]
         return np.where(small < _UNDERFLOW, small, np.log(special.gammaincinv(self.a, q) / self.a))
 
     def peaks(self, tilt: float) -> list[float]:

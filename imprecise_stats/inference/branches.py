@@ -24,6 +24,8 @@ _FINE_SCAN = np.arange(-20, 21) / 25
 _LOCATION_SCAN = np.sinh(np.linspace(-4, 4, 21)) / 5
 #: A peak of the scan that lies further than this below the point is not climbed.
 _HOPELESS = 3.0
+#: Only a collapse onto a few rows takes the criterion this far above its maximum.
+COLLAPSED = -0.5
 
 
 def best_branch(point: Point) -> Point:
@@ -33,21 +35,33 @@ def best_branch(point: Point) -> Point:
     if len(point.theta) == 1 or not point.distance or (optimum.concave and point.quantity.linear and shapeless):
         return point
     loose, moves = np.sqrt(np.abs(optimum.scatter.diagonal())) > _LOOSE * law.unit(optimum.theta), movers(law)
-    if optimum.concave or moves.sum() > 1:
-        loose &= ~moves
     if not loose.any():
         return point
+    if optimum.concave or moves.sum() > 1:
+        loose &= ~moves
     pivot, top = int(np.nan_to_num(np.abs(point.gradient) * np.where(moves, 1e9, 1)).argmax()), optimum.expansion.value
     slope = float(point.gradient[pivot])
+    candidates = [theta for theta in optimum.rivals if top - optimum.objective.value(theta) < point.drop]
     for at in np.flatnonzero(loose & (np.arange(len(loose)) != pivot)).tolist():
         starts = _starts(point, at, bool(moves[at]))
         constrained = Constrained(optimum.objective, point.quantity, point.working, pivot, point.theta, slope)
         values = np.array([-math.inf, *(constrained.value(np.delete(start, pivot)) for start in starts), -math.inf])
         peaks = (values[1:-1] > values[:-2]) & (values[1:-1] >= values[2:]) & (starts[:, at] != point.theta[at])
-        for start in starts[peaks & (values[1:-1] > top - point.drop - _HOPELESS)]:
-            found = constrained.maximise([start], 3e-4)
-            if top - found.value < best.drop - 1e-3:
-                best = replace(point, theta=found.theta, drop=top - found.value, strict=found.strict)
+        candidates += list(starts[peaks & (values[1:-1] > top - point.drop - _HOPELESS)])
+    for start in candidates:
+        found = Constrained(optimum.objective, point.quantity, point.working, pivot, start, slope).maximise([start])
+        if COLLAPSED < top - found.value < best.drop - 1e-3:
+            best = replace(point, theta=found.theta, drop=top - found.value, strict=found.strict)
+    return best
+
+
+def farthest_rival(point: Point, centre: float, error: float) -> Point:
+    """The point, or a higher local maximum beyond it: the values that a test accepts need not be one interval."""
+    optimum, best = point.optimum, point
+    for theta in optimum.rivals:
+        working, drop = point.quantity.working(theta), optimum.expansion.value - optimum.objective.value(theta)
+        if drop < point.drop and best.distance < (distance := point.side * (working - centre) / error) < math.inf:
+            best = replace(point, theta=theta, working=working, distance=distance, drop=drop, strict=False)
     return best
 
 

@@ -1,5 +1,6 @@
 """A criterion at its maximum, with what limits and tests need to know of it there."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -7,19 +8,27 @@ import numpy as np
 
 from ..arrays import Floats
 from ..estimation.problem import Estimate
+from ..estimation.scatter import has_rivals, scattered_starts
 from ..likelihood.objective import Contributions, Expansion, Objective
+from ..likelihood.rows import place_ends, to_y
+from ..solvers import newton
 from .covariance import Covariance, covariance, inverse, sensitivity
 
 #: A row on a kink has a score for each side. A step this long, in a fixed direction, chooses one whatever the rounding.
 _OFF_THE_KINK = 1e-6
+#: How far tied rows are moved apart, as a share of the interquartile range.
+_SPLIT = 0.01
+_RIVAL_STARTS = 12
+#: The drop at a limit of 99.9%, with room for the correction of r*.
+_HIGH_ENOUGH = 10.0
 
 
 class Optimum:
     """The estimate in working coordinates. Callers silence NumPy's warnings."""
 
-    def __init__(self, objective: Objective, concave: bool = False) -> None:
+    def __init__(self, objective: Objective, concave: bool = False, multimodal: bool = False) -> None:
         self.objective, self.law, self.theta = objective, objective.law, objective.law.start
-        self.concave = concave
+        self.concave, self._multimodal = concave, multimodal
 
     @classmethod
     @np.errstate(all="ignore")
@@ -29,23 +38,59 @@ class Optimum:
             problem = problem.on(problem.sample.merged())
         elif problem.sample.rule is None and problem.method == "robust":
             problem = problem.discretised(estimate.params, 1e-6)  # The closed form gives the value alone.
-        return cls(problem.objective(estimate.params), problem.concave)
+        return cls(problem.objective(estimate.params), problem.concave, has_rivals(problem))
 
     @cached_property
     def expansion(self) -> Expansion:
         return self.objective.expand(self.theta, 4 * self.objective.nearby)
 
     @cached_property
+    def rivals(self) -> list[Floats]:
+        """Other local maxima, and points on ridges, that are high enough for confidence limits to have to hold them."""
+        found: dict[float, Floats] = {}
+        for start in scattered_starts(self.objective, _RIVAL_STARTS) if self._multimodal else ():
+            end = newton.maximise(self.objective, start, tolerance=1e-2, accuracy=1e-4, iterations=15)
+            drop = self.expansion.value - end.value
+            apart = np.abs((end.theta - self.theta) / self.law.unit(self.theta)).max() > 0.05
+            # A point above the maximum is on its way to a collapse, which is passed over.
+            if apart and -1e-3 < drop < _HIGH_ENOUGH:
+                found[round(drop, 2)] = end.theta
+        return list(found.values())
+
+    @cached_property
     def nudge(self) -> Floats:
         """The step from a point to where its scores are taken."""
-        size = _OFF_THE_KINK if self.objective.criterion.linear else 0.0
+        size = _OFF_THE_KINK if self.expansion.kinks else 0.0
         return size * self.law.unit(self.theta) / np.sqrt(np.arange(1, len(self.theta) + 1))
 
     @cached_property
     def terms(self) -> Contributions:
+        return self.terms_of(self.objective)
+
+    def terms_of(self, objective: Objective) -> Contributions:
         """Each observation's term and score. The scores are centred, as they would be at the exact maximum."""
-        terms = self.objective.contributions(self.theta + self.nudge)
-        return terms._replace(score=terms.score - (terms.score @ terms.weight / self.objective.nobs)[:, None])
+        terms = objective.contributions(self.theta + self.nudge)
+        return terms._replace(score=terms.score - (terms.score @ terms.weight / objective.nobs)[:, None])
+
+    @cached_property
+    def untied(self) -> Objective | None:
+        """The criterion with each closed row split into two halves, a little to each side of it."""
+        sample, law = self.objective.sample, self.law
+        if not sample.plain:
+            return None
+        rows, weight = np.tile(np.arange(len(sample)), 2), np.tile(sample.piece_weights() / 2, 2)
+        sample = sample.take(rows, weight)
+        placed, local = (
+            place_ends(law, (sample.lower, sample.upper), sample.design),
+            law.local(self.theta, law.whitening),
+        )
+        width = float(np.ptp(local.standard.ppf(np.array([0.25, 0.75])))) / local.tau
+        shift, closed = np.repeat([-_SPLIT, _SPLIT], len(rows) // 2) * width, np.isfinite(placed.upper - placed.lower)
+        lower, upper = (
+            np.where(closed, to_y(law, t + shift, sample.design), y)
+            for t, y in [(placed.lower, sample.lower), (placed.upper, sample.upper)]
+        )
+        return Objective(replace(sample, lower=lower, upper=upper), law, self.objective.criterion)
 
     @cached_property
     def outer(self) -> Floats:

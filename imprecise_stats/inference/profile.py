@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..families.tuned_law import TunedLaw
 from ..solvers.constrained import Constrained
 from ..solvers.solution import Solution
-from .branches import best_branch
+from .branches import COLLAPSED, best_branch, farthest_rival
 from .optimum import Optimum
 from .point import Point
 from .quantities import Quantity, parameter
@@ -19,12 +19,12 @@ from .quantities import Quantity, parameter
 MANY_PARAMETERS = 20
 #: The relative error allowed in the statistic at a limit, before a last secant step takes off most of it.
 _TOLERANCE = 1e-4
+#: The last Newton step at a point of the profile, and the error in its value, that leave the statistic that accurate.
+_ENOUGH = {"tolerance": 3e-3, "accuracy": 1e-6}
 #: A limit this many standard errors away is as good as infinite.
 _FARTHEST = 1e12
 #: How often the solver may fail, and try a shorter stride, before a search is given up.
 _MOST_STALLS = 8
-#: Only a collapse onto a few rows takes the criterion this far above its maximum.
-_COLLAPSED = -0.5
 #: How often a search may move on to a higher branch of the profile.
 _MOST_BRANCHES = 4
 
@@ -70,7 +70,11 @@ class Profile:
         start = self._estimate
         for _ in range(_MOST_BRANCHES):
             limit, point = self._crossing(statistic, level, _Path(side), start)
-            if point is None or (start := best_branch(point)) is point or statistic(start) >= level:
+            if point is None:
+                break
+            start = farthest_rival(point, self.centre, self.error)
+            start = best_branch(point) if start is point else start
+            if start is point or statistic(start) >= level:
                 break
         if len(start.theta) == 1 and not self.quantity.linear and math.isfinite(limit):
             # With one parameter, a quantity that turns back can be most extreme at that parameter's other limit.
@@ -132,7 +136,7 @@ class Profile:
         levelled = long and strides > 30 and abs(point.drop - before.drop) < 0.02 * point.drop > 1e-9
         # A heavy-tailed distribution can rise above its maximum by collapsing onto a few rows. With few rows, a score
         # statistic is bounded however far the criterion falls.
-        unbounded = point.drop < _COLLAPSED or point.drop > 1e5 * max(level, 1) ** 2
+        unbounded = point.drop < COLLAPSED or point.drop > 1e5 * max(level, 1) ** 2
         saturated = self.quantity.outward(point.working) == self.quantity.outward(point.side * math.inf)
         law = self.optimum.law
         exhausted = point.distance > _FARTHEST or (isinstance(law, TunedLaw) and law.spread_room(point.theta) < 3)
@@ -172,7 +176,7 @@ class Profile:
             drop = self.optimum.expansion.value - found.value
             # A nuisance parameter that has run off has all but reached the supremum, which serves as well as a maximum.
             # A long stride can land on the slope to a collapse, which counts only if short ones lead there too.
-            collapsed = drop < _COLLAPSED and path.stalls < _MOST_STALLS // 2
+            collapsed = drop < COLLAPSED and path.stalls < _MOST_STALLS // 2
             if math.isfinite(drop) and not collapsed and (found.status != "stalled" or drop < 0):
                 path.longest *= 2
                 return Point(self.optimum, self.quantity, found.theta, working, path.side, distance, drop, found.strict)
@@ -200,7 +204,7 @@ class Profile:
         near = starts[0] if len(starts) == 1 else base.theta
         constrained = Constrained(objective, self.quantity, working, pivot, near, float(gradient[pivot]))
         many = len(move) >= MANY_PARAMETERS and self.optimum.concave and not self.optimum.expansion.kinks
-        return (many and self._by_chords(constrained, starts[0])) or constrained.maximise(starts, 3e-4)
+        return (many and self._by_chords(constrained, starts[0])) or constrained.maximise(starts, **_ENOUGH)
 
     def _by_chords(self, constrained: Constrained, theta: Floats) -> Solution | None:
         """Newton's steps with the Hessian of the estimate, which holding one of many parameters hardly changes."""

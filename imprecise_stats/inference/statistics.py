@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats
-from ..likelihood.objective import Contributions
+from ..likelihood.objective import Contributions, Objective
 from .covariance import IRREGULAR, PINNED, pinned, sensitivity
 from .optimum import Optimum
 from .point import Point
@@ -38,10 +38,8 @@ def modified_test(optimum: Optimum, quantity: Quantity, tail: float, share: floa
     With `share`, the log-likelihood counts only for that share of itself, which allows for the coefficients that the
     quantity does not depend on. They are then left out of u.
     """
-    curvature = optimum.expansion.curvature
-    axes = None if share is None else _least_favourable(quantity, curvature)
-    # A density with a cusp has no observed information, so it gets no correction.
-    log_ratio = _Severini(optimum, curvature * (not optimum.expansion.kinks), axes, lambda point, _: point.curvature)
+    curvature = optimum.smoothed_curvature if optimum.expansion.kinks else optimum.expansion.curvature
+    log_ratio = _Severini(optimum, curvature, None if share is None else _least_favourable(quantity, curvature))
 
     def statistic(point: Point) -> float:
         root = point.root * math.sqrt(share or 1)
@@ -107,10 +105,7 @@ def sandwich_test(optimum: Optimum, quantity: Quantity, tail: float) -> Test:
         return score
     level = -float(special.stdtrit(influence.df, tail))
 
-    def smoothed(point: Point, held: Contributions) -> Floats:
-        return sensitivity(point.curvature, point.kinks, (held.score * held.weight) @ held.score.T)
-
-    log_ratio = _Severini(optimum, influence.curvature, _least_favourable(quantity, influence.curvature), smoothed)
+    log_ratio = _Severini(optimum, influence.curvature, _least_favourable(quantity, influence.curvature))
 
     def statistic(point: Point) -> float:
         value = point.root / math.sqrt(influence.inflation) + _correction(point.root, point, log_ratio, -1, 1)
@@ -141,33 +136,35 @@ class _Severini:
     `axes` holds, as columns, the directions to take it in; by default, all.
     """
 
-    def __init__(
-        self,
-        optimum: Optimum,
-        curvature: Floats,
-        axes: Floats | None,
-        held_curvature: Callable[[Point, Contributions], Floats],
-    ) -> None:
-        self._optimum, self._held_curvature = optimum, held_curvature
+    def __init__(self, optimum: Optimum, curvature: Floats, axes: Floats | None) -> None:
+        self._optimum = optimum
         self._axes = np.diag(optimum.law.unit(optimum.theta)) if axes is None else axes
-        scores, curvature = self._axes.T @ optimum.terms.score, self._axes.T @ curvature @ self._axes
-        self._weighted, self._constant = scores * optimum.terms.weight, math.nan
-        outer = self._weighted @ scores.T
-        if np.isfinite(outer + curvature).all():
+        curvature = self._axes.T @ curvature @ self._axes
+        # With no more distinct rows than parameters u is 0 / 0. Its limit is found by moving tied rows a little apart.
+        if not self._set_up(optimum.objective, optimum.terms, curvature) and (untied := optimum.untied):
+            self._set_up(untied, optimum.terms_of(untied), curvature)
+
+    def _set_up(self, objective: Objective, terms: Contributions, curvature: Floats) -> bool:
+        scores = self._axes.T @ terms.score
+        self._objective, self._values, self._constant = objective, terms.value, math.nan
+        self._weighted = scores * terms.weight
+        if np.isfinite((outer := self._weighted @ scores.T) + curvature).all():
             spans, sizes = np.linalg.eigvalsh([outer, curvature])
             if sizes[0] > 0 and spans[0] > _SINGULAR * max(spans[-1], sizes[-1]):
                 self._constant = float(np.log(sizes).sum() / 2 - np.log(spans).sum())
+        return not math.isnan(self._constant)
 
     def __call__(self, point: Point) -> float:
         if math.isnan(self._constant) or not point.strict:
             return 0.0
         optimum, axes = self._optimum, self._axes
-        held, gradient = optimum.objective.contributions(point.theta + optimum.nudge), point.gradient @ axes
+        held, gradient = self._objective.contributions(point.theta + optimum.nudge), point.gradient @ axes
         # The determinant of a matrix with this border, negated, is the matrix's own along the constraint.
         bordered = np.zeros((2, len(gradient) + 1, len(gradient) + 1))
         bordered[0, :-1, :-1] = self._weighted @ held.score.T @ axes
-        bordered[1, :-1, :-1] = axes.T @ self._held_curvature(point, held) @ axes
-        bordered[:, :-1, -1] = self._weighted @ (optimum.terms.value - held.value), gradient
+        outer = (held.score * held.weight) @ held.score.T if point.kinks else point.curvature
+        bordered[1, :-1, :-1] = axes.T @ sensitivity(point.curvature, point.kinks, outer) @ axes
+        bordered[:, :-1, -1] = self._weighted @ (self._values - held.value), gradient
         bordered[:, -1, :-1] = gradient
         sign, log = np.linalg.slogdet(bordered)
         ratio = float(log[0] - log[1] / 2 + self._constant - math.log(point.root))

@@ -49,12 +49,15 @@ class Student:
             return -float(special.ndtri(tail))
         return -float(special.stdtrit(self.df, tail)) * math.sqrt(self.size / self.df)
 
+    def sigma_factors(self, tail: float) -> list[float]:
+        """The two limits of sigma, as multiples of its estimate."""
+        return [float(np.sqrt(self.size / special.chdtri(self.df, share))) for share in (tail, 1 - tail)]
+
     def parameter_limits(self, name: str, tail: float) -> Limits:
         quantity = parameter(self.law, name)
         centre = quantity.working(self.optimum.theta)
         if name == self.law.family.spread:
-            ends = (centre + np.log(self.size / special.chdtri(self.df, share)) / 2 for share in (tail, 1 - tail))
-            return Limits._make(quantity.outward(float(x)) for x in (centre, *ends))
+            return Limits._make(quantity.outward(centre + math.log(x)) for x in (1, *self.sigma_factors(tail)))
         if name not in self.law.family.predictors:
             return confidence_limits(self.optimum, quantity, 2 * tail, "auto")
         multiplier = self.multiplier(tail)

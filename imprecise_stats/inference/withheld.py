@@ -30,25 +30,23 @@ def too_few_detects(problem: Problem, is_mean: bool) -> str:
 
 
 def few_detects_caveat(problem: Problem) -> str:
-    count = detects(problem)
-    if count is None or count >= FEW_DETECTS:
-        return ""
-    return Message(
-        "With only {count}, the mean rests on the tail of {family} more than on the data.",
-        count=_counted(count),
-        family=problem.family.name,
-    )
+    """It is given for few failures among survivors too, whose mean is extrapolated even farther."""
+    for side, noun in enumerate(("detect", "failure")):
+        if (count := detects(problem, side)) is not None and count < FEW_DETECTS:
+            template = "With only {count}, the mean rests on the tail of {family} more than on the data."
+            return Message(template, count=_counted(count, noun), family=problem.family.name)
+    return ""
 
 
-def detects(problem: Problem) -> float | None:
-    """The number of detects, in a distribution fit to non-detects and detects alone."""
-    sample, (low, high) = problem.sample, problem.family.limits
-    (lower, upper), floor = problem.innermost, low if sample.window is None else sample.window[0].clip(low)
-    undetected = (lower <= floor) & (lower < upper)
-    if problem.family.predictors or not undetected.any() or (~undetected & (upper >= high) & (lower < upper)).any():
+def detects(problem: Problem, side: int = 0) -> float | None:
+    """The number of closed rows, in a distribution fit whose other rows are all open below (`side` 0) or above (1)."""
+    sample, (lower, upper), (low, high) = problem.sample, problem.innermost, problem.family.limits
+    floor = low if sample.window is None else sample.window[0].clip(low)
+    opens = (lower <= floor) & (lower < upper), (upper >= high) & (lower < upper)
+    if problem.family.predictors or not opens[side].any() or (opens[1 - side] & ~opens[side]).any():
         return None
-    return float((~undetected).sum() if sample.weight is None else sample.weight @ ~undetected)
+    return float((~opens[side]).sum() if sample.weight is None else sample.weight @ ~opens[side])
 
 
-def _counted(count: float) -> str:
-    return f"{count:g} detect{'s' * (count != 1)}"
+def _counted(count: float, noun: str = "detect") -> str:
+    return f"{count:g} {noun}{'s' * (count != 1)}"

@@ -135,14 +135,13 @@ def _by_shapes(local: Local, function: Callable[[Local], Floats], value: Floats 
     assert isinstance(standard, Analytic)
 
     def moved(step: Floats) -> Floats:
-        return function(replace(local, standard=type(standard)(*(standard.shapes + step @ axes))))
+        return function(replace(local, standard=type(standard)(*(standard.shapes + step))))
 
-    axes = np.ones((1, 1)) if local.shapes == 1 else np.array([[1.0, 1.0], [1.0, -1.0]])
     if local.shapes == 1:
         return differences(moved, np.full(1, STEP * standard.shape_unit), value)
     # Two large shapes matter far less together than apart, and equal steps in each would lose that to rounding.
-    shape = layout(2)
-    jet = differences(moved, STEP * np.array([1, standard.shape_unit]), value)
+    axes, shape = np.array([[1.0, 1.0], [1.0, -1.0]]), layout(2)
+    jet = differences(lambda step: moved(step @ axes), STEP * np.array([1, standard.shape_unit]), value)
     jet[shape.first] = axes @ jet[shape.first] / 2
     hessian = np.einsum("ia,abn,bj->ijn", axes, jet[shape.square], axes) / 4
     jet[shape.second] = hessian[shape.left - 1, shape.right - 1]

@@ -20,7 +20,7 @@ Truncation = tuple[ArrayLike | None, ArrayLike | None]
 
 METHODS = """The three answer different questions:
   "robust"      Which model has the least log loss in the worst case over the true values? Its spread is widened.
-  "optimistic"  Which model fits best if the values are chosen in its favour? Its spread is narrowed.
+  "optimistic"  Which model fits best if the values are chosen in its favour? Its spread is usually narrowed.
   "censored"    Which model generated the values, if their coarsening is unrelated to them?"""
 READINGS = ("average", "aumann", "mean_likelihood")
 

@@ -14,6 +14,7 @@ from ..arrays import Floats
 from ..families.law import Law
 from ..families.standard import Standard
 from ..inference import quantities
+from ..inference.student import Student
 from ..likelihood.rows import to_y
 from ..solvers.roots import find_root
 
@@ -49,8 +50,8 @@ def labelled(values: Floats, index: pd.Index | None) -> Any:
 class Prediction:
     """A prediction for each row, under statsmodels' names: "mean" stands for whatever was predicted.
 
-    The limits are Wald's, on the scale of the linear predictor. Those of a censored fit allow for its estimated sigma,
-    as Student's do. They are NaN where the fit has no standard errors.
+    The limits are on the scale of the linear predictor. Those of a censored fit allow for its estimated sigma, and
+    the others are Wald's. They are NaN where the fit has no standard errors.
     """
 
     _result: Any
@@ -74,6 +75,8 @@ class Prediction:
             raise ValueError(f"`alpha` is {alpha}; give the error rate, between 0 and 1: 0.05 for 95% limits.")
         student = self._result._student
         level = student.multiplier(alpha / 2) if student else -float(special.ndtri(alpha / 2))
+        if not obs and student and student.size < math.inf and self._target:
+            return np.column_stack([self._outward(end) for end in self._recovered(student, self._target, alpha / 2)])
         if not obs:
             centre, reach = self._centre(self._target), level * self._error(self._target)
             return np.column_stack([self._outward(centre + side * reach) for side in (-1, 1)])
@@ -102,15 +105,40 @@ class Prediction:
         """The working value, which is measured from each row's own linear predictor and so is the same for all."""
         return what(self._law, row=np.zeros(self._design.shape[1])).working(self._law.start) if what else 0.0
 
+    def _recovered(self, student: Student, what: Target, tail: float) -> list[Floats]:
+        """Working limits that add Student's on the line and the chi-squared ones on sigma as correlated errors.
+
+        Wald's limits would rest on an estimate of sigma that is too small, by more with each coefficient.
+        """
+        law, at, covariance = self._law, student.law.spread_index, self._result.working_covariance
+        quantity, is_spread = what(law, row=np.zeros(self._design.shape[1])), np.arange(len(law.start)) == at
+        factors = [student.sigma_factors(0.5)[0], *student.sigma_factors(tail)]
+        centre, *ends = (quantity.working(law.start / np.where(is_spread, factor, 1)) for factor in factors)
+        gradient = self._gradient(what)
+        rest, by_spread = gradient * ~is_spread, np.sign(gradient[:, at])
+        error = np.sqrt(np.einsum("ij,ij->i", rest @ covariance, rest))
+        correlation = np.nan_to_num(by_spread * (rest @ covariance[at]) / (error * np.sqrt(covariance[at, at])))
+        line, estimate, limits = student.multiplier(tail) * error, self._centre(what), []
+        for side, end in zip((-1, 1), sorted(ends), strict=True):
+            way = abs(end - centre)
+            reach = np.hypot(way + correlation * line, line * np.sqrt(np.abs(1 - correlation**2)))
+            limits.append(side * np.maximum(side * centre + reach, side * estimate))
+        return limits
+
     @np.errstate(all="ignore")
     def _error(self, what: Target | None) -> Floats:
-        law, covariance = self._law, self._result.working_covariance
+        gradient = self._gradient(what)
+        return np.asarray(np.sqrt(np.einsum("ij,ij->i", gradient @ self._result.working_covariance, gradient)))
+
+    def _gradient(self, what: Target | None) -> Floats:
+        """That of each row's working value."""
+        law = self._law
         assert law.whitening is not None
         gradient = np.zeros((len(self._design), len(law.start)))
         if what and len(law.start) > len(law.whitening):
             gradient += what(law, row=np.zeros(self._design.shape[1])).expand(law.start)[1]
         gradient[:, : len(law.whitening)] = self._design @ law.whitening.T / law.local(law.start, law.whitening).tau
-        return np.asarray(np.sqrt(np.einsum("ij,ij->i", gradient @ covariance, gradient)))
+        return gradient
 
     @np.errstate(all="ignore")
     def _outward(self, working: Floats | float) -> Floats:

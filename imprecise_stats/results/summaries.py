@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 ASSUMPTIONS = {
     "robust": "The robust fit assumes nothing about where each value lies in its interval: it has the least log loss "
     "in the worst case, so its spread is widened on purpose.",
-    "optimistic": "The optimistic fit takes each value where it suits the model best, so its spread is narrowed.",
+    "optimistic": "The optimistic fit takes each value where it suits the model best, which usually narrows it.",
     "censored": "The censored fit estimates the distribution that generated the values, assuming that their "
     "coarsening is unrelated to them.",
 }

@@ -7,7 +7,7 @@ point then meets it to rounding, and a linear constraint keeps a concave criteri
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -55,13 +55,16 @@ class Constrained:
         self._near, self._slope, self._tangent = near, slope, np.zeros(len(near) - 1)
         self._solved: tuple[bytes, Floats] | None = None
 
-    def maximise(self, starts: list[Floats], tolerance: float = 3e-5) -> Solution:
-        """The maximum, in all coordinates, from the best of these starts. Its value is −∞ if none is feasible."""
+    def maximise(self, starts: list[Floats], **tolerances: Any) -> Solution:
+        """The maximum, in all coordinates, from the best of these starts. Its value is −∞ if none is feasible.
+
+        `tolerances` are those of Newton's method.
+        """
         rests = [start[self._others] for start in starts]
         rest = rests[0] if len(rests) == 1 else max(rests, key=self.value)
         if not len(rest) or not np.isfinite(self.whole(rest)).all():
             return Solution(self.whole(rest), self.value(rest), least_curvature=math.inf)
-        found = newton.maximise(self, rest, tolerance=tolerance, iterations=60)
+        found = newton.maximise(self, rest, iterations=60, **tolerances)
         if found.status == "stalled" and len(rest) <= FEW_DIMENSIONS:
             found = simplex.search(self.value, found.theta, self.unit, size=0.05, runs=4)
         return replace(found, theta=self.whole(found.theta), flat=None)

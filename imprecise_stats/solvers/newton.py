@@ -56,7 +56,7 @@ class _Step:
         sizes, axes = np.linalg.eigh(self.normals.T @ self.normals)
         across = axes[:, sizes > 1e-11 * sizes[-1]]
         along = np.eye(len(sizes)) - across @ across.T
-        return along @ self.curvature @ along + max(np.abs(self.curvature).max(), 1) * across @ across.T
+        return np.asarray(along @ self.curvature @ along + max(np.abs(self.curvature).max(), 1) * across @ across.T)
 
 
 def maximise(
@@ -64,14 +64,16 @@ def maximise(
     theta: Floats,
     *,
     tolerance: float = 3e-5,
+    accuracy: float = 1e-10,
     iterations: int = 200,
     rough: bool = False,
     too_far: Callable[[Floats], bool] = lambda theta: False,
 ) -> Solution:
     """Climb from `theta`. The last step is at most `tolerance` units long, so it leaves an error of about its square.
 
-    A rough climb gives only a start for another, and so never stops to place the kinks exactly. The climb
-    is given up as lost at the first point that is `too_far`, or close to the end of the working range.
+    `accuracy` is the error allowed in the value. A rough climb gives only a start for another, and so never stops to
+    place the kinks exactly. A climb is given up as lost at the first point that is `too_far`, or close to the end of
+    the working range.
     """
     nearby, smoothing, held = objective.nearby, True, _NO_MULTIPLIERS
     here = objective.expand(theta, nearby)
@@ -100,12 +102,12 @@ def maximise(
             settled = not smoothing and (landed or step.gain <= 10 * noise + 1e-14 * objective.nobs)
         else:
             settled = step.gain <= noise or (
-                size <= tolerance and step.gain * size <= 1e-10 * objective.grain + 10 * noise
+                size <= tolerance and step.gain * size <= accuracy * objective.grain + 10 * noise
             )
         if settled:
             sizes, axes = (step.sizes, None) if step.sizes is not None else np.linalg.eigh(step.face_curvature())
             level = 1e-9 * max(sizes[-1], objective.grain)
-            if sizes[0] > level and (size < 1e-3 or rough):
+            if sizes[0] > level and (size < max(tolerance, 1e-3) or rough):
                 return Solution(
                     theta + step.move * unit, here.value + step.gain, gap=max(step.gain, 0.0), least_curvature=sizes[0]
                 )

@@ -26,7 +26,9 @@ def find_root(function: Callable[[float], float], x: float, slope: float, scale:
             return x + step
         if math.isnan(below + above):
             step, longest = max(min(step, longest), -longest), 4 * longest
-        elif not 0 < step / (below + above - 2 * x) < 0.9:
+        elif abs(above - below) <= _LAST_STEP * scale + 4e-16 * abs(x):
+            return x
+        elif not 0 < step * (below + above - 2 * x) < 0.9 * (above - below) ** 2:
             step = (below + above) / 2 - x
         while not math.isfinite(there := function(x + step)) and (misses := misses + 1) < _MOST_MISSES:
             step /= 4

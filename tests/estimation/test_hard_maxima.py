@@ -137,6 +137,15 @@ def test_a_tight_cluster_is_not_taken_for_a_collapse():
     assert cause([1, 1, 1, 1, 1, 1, 2, 3], "t", fixed={"df": 1}) == "unbounded"
 
 
+def test_an_outlier_in_a_light_tail_with_the_spread_held():
+    values = np.array([-760, -770, 1.8, -1.2, -0.9])
+    result = ims.fit(values, "gumbel_r", method="robust", fixed={"scale": 1})
+    assert result.params["loc"] == pytest.approx(np.log(5) - np.logaddexp.reduce(-values))
+    survivors = ims.Intervals([9600, 10, 12, 16], [np.inf, 10, 12, 16])
+    result = ims.fit(survivors, "weibull_min", method="censored", fixed={"c": 6})
+    assert result.params["scale"] == pytest.approx(((survivors.lower**6).sum() / 3) ** (1 / 6))
+
+
 def test_a_wide_flat_optimum_has_a_middle():
     result = ims.fit(ims.Intervals([0, 2], [1e6, 1e6]), method="optimistic", fixed={"scale": 1})
     assert result.params["loc"] == pytest.approx(500_001)

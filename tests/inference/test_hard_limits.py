@@ -120,9 +120,18 @@ def test_exact_normal_responses_give_students_limits(size, columns, method):
     np.testing.assert_allclose(*tables, rtol=1e-6)
     if size > 3:
         error = np.sqrt(theirs.scale * design[0] @ theirs.normalized_cov_params @ design[0])
-        pivots = (np.array(ours.quantile(0.9, design[:1])[1:]) - theirs.fittedvalues[0]) / error
-        shares = stats.nct.cdf(pivots, theirs.df_resid, stats.norm.ppf(0.9) * np.sqrt(theirs.scale) / error)
-        assert shares == pytest.approx([0.025, 0.975], abs=0.015)
+        for limits in (ours.quantile(0.9, design[:1])[1:], ours.get_prediction(design[:1], q=0.9).conf_int()[0]):
+            pivots = (np.array(limits) - theirs.fittedvalues[0]) / error
+            shares = stats.nct.cdf(pivots, theirs.df_resid, stats.norm.ppf(0.9) * np.sqrt(theirs.scale) / error)
+            assert max(shares[0], 1 - shares[1]) < 0.04 < shares[0] + 1 - shares[1]
+
+
+@pytest.mark.parametrize("values", [[1, 1, 3, 3], [7.5, 24]])
+def test_two_distinct_values_keep_the_correction(values):
+    count, root = len(values), np.sqrt(len(values))
+    upper = ims.fit(values, method="censored").quantile(0.95, side="upper").upper
+    pivot = (upper - np.mean(values)) / np.std(values, ddof=1) * root
+    assert stats.nct.cdf(pivot, count - 1, stats.norm.ppf(0.95) * root) == pytest.approx(0.95, abs=0.07 / count)
 
 
 @pytest.mark.parametrize("levels", [2, 25])

@@ -114,7 +114,7 @@ def _standard_errors(fitted: Fitted, size: float) -> Array:
 def ask_bse(fitted: Fitted, rng: Generator) -> Iterator[Finding]:
     problem, (errors, reason) = fitted.problem, fitted.session.ask("(result.bse.to_numpy(), result.bse_reason)")
     # The sandwich of a very few rows can truly be 0.
-    vanishes = (errors <= 0).any() and (problem.method == "censored" or len(fitted.criterion.spans.lower) >= FEWEST)
+    vanishes = (errors <= 0).any() and (problem.method == "censored" or len(fitted.criterion.weights) >= FEWEST)
     if np.isnan(errors).any() != bool(reason) or vanishes:
         yield Finding("bse", f"{errors}, with the reason {reason!r}")
     elif problem.fractional:

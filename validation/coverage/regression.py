@@ -13,6 +13,7 @@ COLUMNS = (
     "Size of `pvalues`",
     "`sigma`",
     "Predicted mean",
+    "Predicted 90th percentile",
     "New response",
     "`mean`",
     "`quantile(0.9)`",
@@ -47,6 +48,7 @@ def covered(design: str, size: int, samples: int) -> np.ndarray:
         claims = [
             (result._parameter_limits("sigma", 0.05, "auto"), 1),
             (prediction.conf_int()[0], mean),
+            (result.get_prediction(new, q=0.9).conf_int()[0], high),
             (prediction.conf_int(obs=True)[0], outward(response)),
             (result.mean(new), mean),
             (result.quantile(0.9, new), high),

@@ -20,7 +20,7 @@ from .divergence import at_infinite_spread, collapses, examine, tuned_law
 from .existence import has_maximum, is_current_status, reversed_status
 from .problem import Estimate, Problem
 from .runaway import Outcome, best_of, beyond_precision, refusal
-from .scatter import has_rivals, scattered_starts
+from .scatter import has_rivals, is_rugged, scattered_maxima
 from .starts import restarts, tuned_starts
 
 #: Each subsample is every 13th row: a prime, so that it seldom falls in step with a pattern in the rows.
@@ -33,7 +33,6 @@ _TRUSTED = 4.0
 _FIRM = 1e-5
 #: A mean log-likelihood below this has a row so far in a tail that its derivatives may have no digits left.
 _FAR_TAIL = -1e4
-_SCATTERED = 18
 #: How often a climb may change its direction or its frame.
 _ROUNDS = 8
 #: A flat optimum this many standard deviations long is beyond what floating point can place.
@@ -48,9 +47,8 @@ def climb(problem: Problem, starts: list[Params] | None = None) -> Estimate:
         fits = [_highest([_outcome(one, start) for start in tuned_starts(one)[:2]]) for one in held]
         outcomes += [_outcome(problem, fit.params) for fit in fits if fit]
     if not starts and has_rivals(problem) and _in_doubt(problem, outcomes):
-        objective = problem.objective(tuned_starts(problem)[0])
         outcomes += [
-            _outcome(problem, objective.law.params(theta)) for theta in scattered_starts(objective, _SCATTERED)
+            _outcome(problem, start) for start in scattered_maxima(problem.objective(tuned_starts(problem)[0]))
         ]
     height = -math.inf
     while not problem.concave and (best := _highest(outcomes)) and best.value - 1e-9 * abs(best.value) > height:
@@ -63,10 +61,8 @@ def climb(problem: Problem, starts: list[Params] | None = None) -> Estimate:
 
 def _in_doubt(problem: Problem, outcomes: list[Outcome]) -> bool:
     """Whether the usual starts may have missed the highest maximum of a criterion that can have several."""
-    tuned = problem.family.tuned
-    assert tuned
-    if problem.sample.window and problem.family.predictors and tuned.standard.cusp:
-        return True  # Any line through as many rows as there are coefficients can be a local maximum.
+    if is_rugged(problem):
+        return True
     limits = (one.llf for one in outcomes if isinstance(one, NoEstimateError))
     return not (best := _highest(outcomes)) or any(llf > best.value for llf in limits)
 

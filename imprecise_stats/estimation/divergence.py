@@ -35,15 +35,15 @@ def examine(objective: Objective, solution: Solution) -> Solution:
     law, theta = tuned_law(objective), solution.theta
     if law.spread_room(theta) < 1:
         return replace(solution, status="lost")
-    heading = law.departure(law.start, theta) + 1e-12
+    direction, efolds = theta - law.start, np.abs(law.departure(law.start, theta))
     if solution.flat is not None:
-        flat = solution.flat[0] / law.unit(theta)
-        heading = np.copysign(1, flat @ heading) * flat + 1e-12
+        direction = solution.flat[0] * np.copysign(1, solution.flat[0] @ direction)
+        efolds = np.abs(direction) / law.unit(theta)
     places = np.arange(len(theta))
-    axes = [heading * (places == at) for at in places[law.locations :]]
+    groups = [places == at for at in places[law.locations :]] + [places < law.locations] * (law.locations > 0)
     # On a curved ridge the location runs off with a spread or a shape, which then describes the ridge better.
-    axes += [0.3 * heading * (places < law.locations)] if law.locations else []
-    for axis in sorted(axes, key=lambda axis: -np.abs(axis).max()):
+    for group in sorted(groups, key=lambda group: -efolds[group].max() * (0.3 if group[: law.locations].any() else 1)):
+        axis = (direction + 1e-12) * group
         found = _follow(_Path(objective, theta, axis / np.linalg.norm(axis)), theta)
         if found.status != "maximum":
             return found

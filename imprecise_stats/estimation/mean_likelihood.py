@@ -5,12 +5,13 @@ the pooled problem with those weights, and repeat. Each round can only raise it.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from ..errors import ConvergenceError
+from ..errors import ConvergenceError, NoEstimateError
 from ..families.law import Params
 from .problem import Estimate, Problem
 
@@ -18,12 +19,13 @@ Solver = Callable[[Problem, Params | None], Estimate]
 
 
 def solve_mean(problem: Problem, solve: Solver) -> Estimate:
-    """The best maximum reached from the fits to the cores, to a middle level and to the widest one that counts."""
+    """The best maximum reached from the fits to the cores, and to some of the wider levels."""
     levels = problem.levels()
-    core = solve(levels[-1], None)
-    # A level whose cuts reach where the density is 0 has likelihood 0, and takes no part.
-    live = [level for level in levels if level.evaluate(core.params) > -np.inf]
-    starts = [core, solve(live[len(live) // 2], None), solve(live[0], None)]
+    starts = [solve(levels[-1], None)]
+    # Near a moving end of the support, any level's own fit can be the best. A level with none has likelihood 0.
+    for level in levels[: -1 : max(len(levels) // (2 if problem.family.tuned else 10), 1)]:
+        with suppress(NoEstimateError):
+            starts.append(solve(level, None))
     return max((_ascend(problem, levels, start.params, solve) for start in starts), key=lambda estimate: estimate.value)
 
 

@@ -5,6 +5,7 @@ maxima along the constraint, as on the ridge of a truncated fit. A search that f
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,11 @@ _FINE_SCAN = np.arange(-20, 21) / 25
 _LOCATION_SCAN = np.sinh(np.linspace(-4, 4, 21)) / 5
 #: A peak of the scan that lies further than this below the point is not climbed.
 _HOPELESS = 3.0
+#: How many of the best scattered starts are climbed.
+_CLIMBED = 4
+#: Starts for a t distribution: how many times narrower than the point, and the degrees of freedom. The first
+#: are about the fewest with which a mean exists.
+_HEAVY = ((8.0, 1.01), (200.0, 0.3))
 #: Only a collapse onto a few rows takes the criterion this far above its maximum.
 COLLAPSED = -0.5
 
@@ -41,27 +47,28 @@ def best_branch(point: Point) -> Point:
         loose &= ~moves
     pivot, top = int(np.nan_to_num(np.abs(point.gradient) * np.where(moves, 1e9, 1)).argmax()), optimum.expansion.value
     slope = float(point.gradient[pivot])
-    candidates = [theta for theta in optimum.rivals if top - optimum.objective.value(theta) < point.drop]
+
+    def constrained() -> Constrained:
+        return Constrained(optimum.objective, point.quantity, point.working, pivot, point.theta, slope)
+
+    def heights(starts: Iterable[Floats]) -> Floats:
+        here = constrained()
+        return np.array([here.value(np.delete(start, pivot)) for start in starts])
+
+    candidates = [optimum.scattered[at] for at in np.argsort(-heights(optimum.scattered))[:_CLIMBED]]
     for at in np.flatnonzero(loose & (np.arange(len(loose)) != pivot)).tolist():
-        starts = _starts(point, at, bool(moves[at]))
-        constrained = Constrained(optimum.objective, point.quantity, point.working, pivot, point.theta, slope)
-        values = np.array([-math.inf, *(constrained.value(np.delete(start, pivot)) for start in starts), -math.inf])
+        values = np.pad(heights(starts := _starts(point, at, bool(moves[at]))), 1, constant_values=-math.inf)
         peaks = (values[1:-1] > values[:-2]) & (values[1:-1] >= values[2:]) & (starts[:, at] != point.theta[at])
         candidates += list(starts[peaks & (values[1:-1] > top - point.drop - _HOPELESS)])
+    if "df" in law.family.free and isinstance(law, TunedLaw) and law.spread_index is not None and loose[-1]:
+        # Heavier tails go with a smaller spread, in a valley that a scan of either one alone crosses.
+        candidates += [
+            np.r_[point.theta[:-2] * narrowing, point.theta[-2] * narrowing, np.log(df)] for narrowing, df in _HEAVY
+        ]
     for start in candidates:
-        found = Constrained(optimum.objective, point.quantity, point.working, pivot, start, slope).maximise([start])
+        found = constrained().maximise([start], polish=False)
         if COLLAPSED < top - found.value < best.drop - 1e-3:
             best = replace(point, theta=found.theta, drop=top - found.value, strict=found.strict)
-    return best
-
-
-def farthest_rival(point: Point, centre: float, error: float) -> Point:
-    """The point, or a higher local maximum beyond it: the values that a test accepts need not be one interval."""
-    optimum, best = point.optimum, point
-    for theta in optimum.rivals:
-        working, drop = point.quantity.working(theta), optimum.expansion.value - optimum.objective.value(theta)
-        if drop < point.drop and best.distance < (distance := point.side * (working - centre) / error) < math.inf:
-            best = replace(point, theta=theta, working=working, distance=distance, drop=drop, strict=False)
     return best
 
 

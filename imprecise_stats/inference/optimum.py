@@ -11,16 +11,13 @@ from ..estimation.problem import Estimate
 from ..estimation.scatter import has_rivals, scattered_starts
 from ..likelihood.objective import Contributions, Expansion, Objective
 from ..likelihood.rows import place_ends, to_y
-from ..solvers import newton
 from .covariance import Covariance, covariance, inverse, sensitivity
 
 #: A row on a kink has a score for each side. A step this long, in a fixed direction, chooses one whatever the rounding.
 _OFF_THE_KINK = 1e-6
 #: How far tied rows are moved apart, as a share of the interquartile range.
 _SPLIT = 0.01
-_RIVAL_STARTS = 12
-#: The drop at a limit of 99.9%, with room for the correction of r*.
-_HIGH_ENOUGH = 10.0
+_SCATTERED = 30
 
 
 class Optimum:
@@ -45,17 +42,9 @@ class Optimum:
         return self.objective.expand(self.theta, 4 * self.objective.nearby)
 
     @cached_property
-    def rivals(self) -> list[Floats]:
-        """Other local maxima, and points on ridges, that are high enough for confidence limits to have to hold them."""
-        found: dict[float, Floats] = {}
-        for start in scattered_starts(self.objective, _RIVAL_STARTS) if self._multimodal else ():
-            end = newton.maximise(self.objective, start, tolerance=1e-2, accuracy=1e-4, iterations=15)
-            drop = self.expansion.value - end.value
-            apart = np.abs((end.theta - self.theta) / self.law.unit(self.theta)).max() > 0.05
-            # A point above the maximum is on its way to a collapse, which is passed over.
-            if apart and -1e-3 < drop < _HIGH_ENOUGH:
-                found[round(drop, 2)] = end.theta
-        return list(found.values())
+    def scattered(self) -> list[Floats]:
+        """Starts from which to look for other branches of a profile, where the criterion can have several maxima."""
+        return scattered_starts(self.objective, _SCATTERED) if self._multimodal else []
 
     @cached_property
     def nudge(self) -> Floats:

@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..families.tuned_law import TunedLaw
 from ..solvers.constrained import Constrained
 from ..solvers.solution import Solution
-from .branches import COLLAPSED, best_branch, farthest_rival
+from .branches import COLLAPSED, best_branch
 from .optimum import Optimum
 from .point import Point
 from .quantities import Quantity, parameter
@@ -25,6 +25,8 @@ _ENOUGH = {"tolerance": 3e-3, "accuracy": 1e-6}
 _FARTHEST = 1e12
 #: How often the solver may fail, and try a shorter stride, before a search is given up.
 _MOST_STALLS = 8
+#: A point this many e-folds from the estimate is on a ridge.
+_FAR_ALONG = 3.0
 #: How often a search may move on to a higher branch of the profile.
 _MOST_BRANCHES = 4
 
@@ -70,11 +72,7 @@ class Profile:
         start = self._estimate
         for _ in range(_MOST_BRANCHES):
             limit, point = self._crossing(statistic, level, _Path(side), start)
-            if point is None:
-                break
-            start = farthest_rival(point, self.centre, self.error)
-            start = best_branch(point) if start is point else start
-            if start is point or statistic(start) >= level:
+            if point is None or (start := best_branch(point)) is point or statistic(start) >= level:
                 break
         if len(start.theta) == 1 and not self.quantity.linear and math.isfinite(limit):
             # With one parameter, a quantity that turns back can be most extreme at that parameter's other limit.
@@ -106,7 +104,11 @@ class Profile:
         distance = 1.5 * inner.distance or min(level, 3)
         for _ in range(200):
             if (point := self._towards(distance, inner, path)) is inner:
-                return math.nan if path.stalls else inner.working if outer else self._edge(inner, path.side), None
+                if not path.stalls:
+                    return inner.working if outer else self._edge(inner, path.side), None
+                # Far along a ridge it is rounding that stops the solver, and nothing so far has been rejected.
+                on_ridge = not outer and self._efolds(self._estimate, inner) > _FAR_ALONG
+                return path.side * math.inf if on_ridge else math.nan, None
             value = statistic(point)
             share = (level - value) / (value - previous) if value != previous else math.inf
             if abs(level - value) < _TOLERANCE * level and abs(share) < 1:
@@ -204,7 +206,7 @@ class Profile:
         near = starts[0] if len(starts) == 1 else base.theta
         constrained = Constrained(objective, self.quantity, working, pivot, near, float(gradient[pivot]))
         many = len(move) >= MANY_PARAMETERS and self.optimum.concave and not self.optimum.expansion.kinks
-        return (many and self._by_chords(constrained, starts[0])) or constrained.maximise(starts, **_ENOUGH)
+        return (many and self._by_chords(constrained, starts[0])) or constrained.maximise(starts, True, **_ENOUGH)
 
     def _by_chords(self, constrained: Constrained, theta: Floats) -> Solution | None:
         """Newton's steps with the Hessian of the estimate, which holding one of many parameters hardly changes."""

@@ -55,17 +55,17 @@ class Constrained:
         self._near, self._slope, self._tangent = near, slope, np.zeros(len(near) - 1)
         self._solved: tuple[bytes, Floats] | None = None
 
-    def maximise(self, starts: list[Floats], **tolerances: Any) -> Solution:
+    def maximise(self, starts: list[Floats], polish: bool = True, **tolerances: Any) -> Solution:
         """The maximum, in all coordinates, from the best of these starts. Its value is −∞ if none is feasible.
 
-        `tolerances` are those of Newton's method.
+        With `polish`, a simplex search takes over where Newton's method stalls. `tolerances` are the latter's.
         """
         rests = [start[self._others] for start in starts]
         rest = rests[0] if len(rests) == 1 else max(rests, key=self.value)
         if not len(rest) or not np.isfinite(self.whole(rest)).all():
             return Solution(self.whole(rest), self.value(rest), least_curvature=math.inf)
         found = newton.maximise(self, rest, iterations=60, **tolerances)
-        if found.status == "stalled" and len(rest) <= FEW_DIMENSIONS:
+        if polish and found.status == "stalled" and len(rest) <= FEW_DIMENSIONS:
             found = simplex.search(self.value, found.theta, self.unit, size=0.05, runs=4)
         return replace(found, theta=self.whole(found.theta), flat=None)
 

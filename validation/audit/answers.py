@@ -28,7 +28,14 @@ def ask_figures(fitted: Fitted, rng: Generator) -> Iterator[Finding]:
         bounds = ask("result.loglik_bounds")
         own = [criterion.fine.value(fitted.state, method)[0] for method in EXTREMES]
         # The other criteria are steeper than the one that was fitted, so they take more of the same rounding.
-        if not np.isclose(bounds, own, 1e-4 if criterion.integrated else 1e-7, 100 * fitted.allowance).all():
+        agree = np.isclose(bounds, own, 1e-4 if criterion.integrated else 1e-7, 100 * fitted.allowance)
+        if problem.family_name == "uniform":
+            # Where an end of the support rests on a row, rounding decides whether the worst case is possible.
+            ends, rows = np.array(ask("result.dist.support()")), np.r_[criterion.lower, criterion.upper]
+            agree[0] |= (
+                np.isinf([bounds[0], own[0]]).any() and np.isclose(rows[:, None], ends, 0, 1e-9 * np.ptp(ends)).any()
+            )
+        if not agree.all():
             yield Finding("loglik_bounds", f"{bounds}, but the definition gives {np.array(own).tolist()}")
 
 

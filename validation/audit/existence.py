@@ -30,6 +30,7 @@ def _constraints(criterion: Criterion) -> Array:
     design = spans.design[:, coordinates.moving] @ coordinates.basis.T / coordinates.unit
     for way, ends in [(1, spans.lower), (-1, spans.upper)]:
         residuals = (ends - spans.design @ coordinates.origin) / coordinates.unit
+        residuals[np.abs(residuals) * coordinates.unit < 1e-14 * np.abs(ends)] = 0  # That is rounding.
         rows.append(way * np.column_stack([-design, residuals])[np.isfinite(ends)])
     matrix = np.vstack(rows)
     return np.vstack([matrix, -matrix]) if criterion.problem.method == "robust" else matrix

@@ -98,6 +98,10 @@ def judge_refusal(criterion: Criterion, refusal: Any) -> Iterator[Finding]:
     cause, said = refusal.cause, f"{refusal.cause!r}: {str(refusal)[:70]}"
     exists = has_maximum(criterion)
     peak = None if exists is False else _estimate(criterion, refusal, exists)
+    # A ridge may be too thin for the search. The refusal names a point on it, which the oracle evaluates itself.
+    if peak is not None and not exists and cause == "divergence" and refusal.reached:
+        there = criterion.fine.value(criterion.coordinates.state_of(refusal.reached))[0]
+        peak = None if there > criterion.fine(peak[None])[0] else peak
     if peak is not None and (cause != "precision" or _representable(criterion, peak)):
         yield Finding("false refusal", f"{said}; the maximum is {criterion.coordinates.describe(peak)}")
         return

@@ -46,7 +46,7 @@ class Problem:
         """Whether the criterion needs no quadrature over levels."""
         return self.sample.inner is None or (self.normal and not self.sample.window)
 
-    @property
+    @cached_property
     def concave(self) -> bool:
         """Whether a local maximum is known to be the global one."""
         tuned, sample = self.family.tuned, self.sample

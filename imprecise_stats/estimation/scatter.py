@@ -46,7 +46,8 @@ def scattered_starts(objective: Objective, count: int) -> list[Floats]:
             theta[law.spread_index] = law.start[law.spread_index] * np.exp(rng.uniform(-1, 2.5))
         t = (ends[0] + rng.random(ends.shape[1]) * (ends[1] - ends[0]))[few]
         t[-1:] *= (1, 1, 3)[at % 3]
-        theta[: law.locations] = np.linalg.lstsq(design[:, few].T, t)[0] * law.local(theta, design).tau
+        if law.locations:
+            theta[: law.locations] = np.linalg.lstsq(design[:, few].T, t)[0] * law.local(theta, design).tau
         starts.append(theta)
     return [theta for theta in starts if not law.lost(theta)]
 

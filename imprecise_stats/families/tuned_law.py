@@ -104,13 +104,7 @@ class TunedLaw(Law):
 
     def spread_room(self, theta: Floats) -> float:
         """How many e-folds the spread is from the end of its working range, which is measured from the guess."""
-        tau = float(self._full(theta)[self._count])
-        return self._kind.spread_limit - abs(math.log(tau) - math.log(self._tau)) if 0 < tau < math.inf else -math.inf
-
-    def shape_room(self, theta: Floats) -> float:
-        """How many e-folds the shapes are from the end of their range."""
-        shapes = self._full(theta)[self._count + 1 :].tolist()
-        return min((self._kind.shape_limit - abs(shape) for shape in shapes), default=math.inf)
+        return self._room(float(self._full(theta)[self._count]))
 
     def widened(self, factor: float) -> Floats:
         full = self._origin.copy()
@@ -123,4 +117,8 @@ class TunedLaw(Law):
         return full[self._chosen]
 
     def lost(self, theta: Floats) -> bool:
-        return not (self.spread_room(theta) >= 0 and (not self._varied or self.shape_room(theta) >= 0))
+        tau, *shapes = self._full(theta)[self._count :].tolist()
+        return self._room(tau) < 0 or not all(abs(shape) <= self._kind.shape_limit for shape in shapes)
+
+    def _room(self, tau: float) -> float:
+        return self._kind.spread_limit - abs(math.log(tau) - math.log(self._tau)) if 0 < tau < math.inf else -math.inf

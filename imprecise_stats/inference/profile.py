@@ -191,13 +191,9 @@ class Profile:
     def _maximum(self, working: float, base: Point, move: Floats) -> Solution:
         objective = self.optimum.objective
         relative = np.abs(move / objective.unit(base.theta))
-        # A generic family's support may end on the way.
-        if (
-            relative.max() < 0.5
-            and objective.law.family.tuned
-            and base.strict
-            and not objective.lost(base.theta + move)
-        ):
+        # The predicted start stands alone only where it is sure to be feasible. A generic family's support may end.
+        sure = relative.max() < 0.5 and objective.law.family.tuned and base.strict
+        if sure and not objective.lost(base.theta + move) and math.isfinite(self.quantity.working(base.theta + move)):
             starts = [base.theta + move]
         else:
             starts = [base.theta + move * np.fmin(1, 0.75 / relative), base.theta]

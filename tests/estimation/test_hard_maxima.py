@@ -146,6 +146,16 @@ def test_an_outlier_in_a_light_tail_with_the_spread_held():
     assert result.params["scale"] == pytest.approx(((survivors.lower**6).sum() / 3) ** (1 / 6))
 
 
+def test_a_million_non_detects_do_not_end_the_climb_in_a_far_tail():
+    lower = np.r_[0, np.linspace(4.9, 5.3, 10)]
+    upper, counts = np.r_[4.89, lower[1:]], np.r_[1e6, np.ones(10)]
+    result = ims.fit(ims.Intervals(lower, upper, counts), "weibull_min", method="censored")
+    best = search(
+        lambda params: counts @ terms("weibull_min", "censored", params, lower, upper), {"c": 2, "scale": 1.4}
+    )
+    assert result.llf == pytest.approx(best[0], abs=1e-5)
+
+
 def test_a_wide_flat_optimum_has_a_middle():
     result = ims.fit(ims.Intervals([0, 2], [1e6, 1e6]), method="optimistic", fixed={"scale": 1})
     assert result.params["loc"] == pytest.approx(500_001)

@@ -87,7 +87,9 @@ class Optimum:
 
     @cached_property
     def covariance(self) -> Covariance:
-        return covariance(self.objective, self.theta, self.expansion, lambda: self.objective.outer(self.theta))
+        # The information of a density with a cusp comes from its scores, so their sides must not be left to rounding.
+        at = self.theta if self.objective.criterion.linear else self.theta + self.nudge
+        return covariance(self.objective, self.theta, self.expansion, lambda: self.objective.outer(at))
 
     @cached_property
     def smoothed_curvature(self) -> Floats:

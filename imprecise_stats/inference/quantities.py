@@ -75,8 +75,13 @@ def quantile(law: Law, q: float, row: Floats | None = None) -> Quantity:
 
 
 def mean(law: Law, row: Floats | None = None) -> Quantity:
-    found = _value_of_y(law, lambda local: local.standard.at_mean(local.axis.tilt / local.tau), row)
-    return replace(found, linear=not law.axis.tilt)
+    def standardised(local: Local) -> float:
+        return local.standard.at_mean(local.axis.tilt / local.tau)
+
+    # A t distribution keeps its centre where it loses its mean, so a profile of the mean need not stop at df = 1.
+    if "df" in law.family.free and law.family.tuned and standardised(law.local(law.start, law.whitening)) == 0:
+        return quantile(law, 0.5, row)
+    return replace(_value_of_y(law, standardised, row), linear=not law.axis.tilt)
 
 
 def exceedance(law: Law, x: float, row: Floats | None = None) -> Quantity:

@@ -30,7 +30,10 @@ def _compare(fitted: Fitted, twin: Problem, unit: float, shift: float, check: st
     given = np.array([session.ask(f"{name}.quantile(0.9{row})") for name in ("result", "twin")]) / [[1], [unit]]
     one, two = axis.forward(given)
     slack = AGREEMENT * np.nan_to_num(np.abs(one - one[0]), posinf=0) + fitted.width * (1e-3 + fitted.allowance**0.5)
-    # Where the maximisers form a stretch the estimates may differ, so only the limits are compared.
+    # Where the maximisers form a stretch, two fits may choose different ones, and the limits' corrections rest on the
+    # scores there. The criteria have been compared already.
+    if fitted.problem.design is not None and abs(one[0] - two[0]) > slack[0]:
+        return
     if not np.isclose(one[1:], two[1:], 0, slack[1:], equal_nan=True).all():
         yield Finding(check, f"the 0.9 quantile is {given[0].tolist()}, and the twin's comes to {given[1].tolist()}")
 

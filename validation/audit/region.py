@@ -1,7 +1,7 @@
 """The audit's own profile limits: the extremes of a quantity over the region where the criterion is above a cutoff."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -46,6 +46,9 @@ def quantile(fitted: Fitted, q: float, row: Array) -> Quantity:
 
 def mean(fitted: Fitted, row: Array) -> Quantity:
     family = fitted.problem.family
+    if fitted.problem.family_name == "t" and np.isfinite(family.mean(*fitted.state.form)).all():
+        # The manual gives it the limits of its centre, which go on past df = 1.
+        return replace(quantile(fitted, 0.5, row), name="mean", argument=None)
 
     def working(state: State) -> Array:
         return state.coefficients @ row + np.ravel(family.mean(*state.form))

@@ -27,7 +27,7 @@ def is_rugged(problem: Problem) -> bool:
     """Whether any line through as many rows as there are coefficients can be a local maximum."""
     family = problem.family
     lines = sum(name in family.free for name in family.predictors)
-    return lines > 1 and problem.sample.window is not None and family.tuned is not None and family.tuned.standard.cusp
+    return lines > 0 and problem.sample.window is not None and family.tuned is not None and family.tuned.standard.cusp
 
 
 def scattered_starts(objective: Objective, count: int) -> list[Floats]:

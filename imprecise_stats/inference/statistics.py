@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats
+from ..likelihood.criteria import RobustAtEdge
 from ..likelihood.objective import Contributions, Objective
 from .covariance import IRREGULAR, PINNED, pinned, sensitivity
 from .optimum import Optimum
@@ -103,15 +104,17 @@ def sandwich_test(optimum: Optimum, quantity: Quantity, tail: float) -> Test:
     score, influence = score_test(optimum, quantity, tail), Influence.of(optimum, quantity.expand(optimum.theta)[1])
     if influence is None:
         return score
-    level = -float(special.stdtrit(influence.df, tail))
+    level, limited = -float(special.stdtrit(influence.df, tail)), isinstance(optimum.objective.criterion, RobustAtEdge)
 
     log_ratio = _Severini(optimum, influence.curvature, _least_favourable(quantity, influence.curvature))
 
     def statistic(point: Point) -> float:
-        value = point.root / math.sqrt(influence.inflation) + _correction(point.root, point, log_ratio, -1, 1)
-        if optimum.covariance.reason != PINNED:
+        value = point.root / math.sqrt(influence.inflation)
+        # The limit of a shape is a kink so steep that no curvature describes it, so it leaves no correction.
+        value += 0.0 if limited else _correction(point.root, point, log_ratio, -1, 1)
+        if optimum.covariance.reason != PINNED and not limited:
             return value
-        # On a kink that tied rows share, a value is rejected only if the score test rejects it too.
+        # On a kink that several rows share, a value is rejected only if the score test rejects it too.
         return min(value, score.statistic(point) * level / score.level)
 
     return Test(statistic, level)

@@ -1,12 +1,28 @@
 """The samples on which default limits would not hold their level, and the reasons that are given in their place."""
 
 from ..estimation.problem import Problem
+from ..estimation.scatter import is_rugged
 from ..messages import Message
+from .covariance import FRACTIONAL
 
 #: Limits of robust and optimistic fits were found to hold from this many observations on.
 FEWEST_OBSERVATIONS = 6
 #: With fewer detects than this, a mean depends on the family more than on the data.
 FEW_DETECTS = 5
+
+
+def no_inference(problem: Problem) -> str:
+    """Why there are neither standard errors nor limits of any kind, if so."""
+    if problem.sample.fractional:
+        return FRACTIONAL
+    if problem.mean_likelihood:
+        return "The mean likelihood is not a sum over the observations, so it has no standard errors or limits."
+    if is_rugged(problem):
+        return (
+            "A truncated Laplace regression has local maxima at many lines through its rows, so it has no reliable "
+            "standard errors or limits. Use the bootstrap, or the logistic family."
+        )
+    return ""
 
 
 def too_few_observations(problem: Problem) -> str:

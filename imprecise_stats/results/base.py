@@ -19,10 +19,9 @@ from ..estimation.solve import maximum
 from ..families.law import Law
 from ..inference import quantities
 from ..inference.bootstrap import Bootstrap, bootstrap
-from ..inference.covariance import FRACTIONAL
 from ..inference.limits import Limits, check_kind, confidence_limits, tail_rate
 from ..inference.optimum import Optimum
-from ..inference.withheld import too_few_observations
+from ..inference.withheld import no_inference, too_few_observations
 from ..likelihood.criteria import CRITERIA
 from .possibility import Possibility
 from .summaries import summarise
@@ -32,6 +31,7 @@ if TYPE_CHECKING:
 
 #: A quantity, given the working coordinates of a fit.
 Target = Callable[[Law], quantities.Quantity]
+_ALL_AT_LIMITS = "Every parameter is at its limit, so there are no standard errors."
 #: These hold closures and copies of the data, and are built again on demand.
 _UNPICKLED = ("_optimum", "_default_optimum", "_student")
 
@@ -206,13 +206,8 @@ class Results:
     @property
     def _no_inference(self) -> str:
         """Why there are neither standard errors nor limits of any kind, if so."""
-        if self.problem.sample.fractional:
-            return FRACTIONAL
-        if self.problem.mean_likelihood:
-            return "The mean likelihood is not a sum over the observations, so it has no standard errors or limits."
-        if not self.estimate.problem.family.free:
-            return "Every parameter is at its limit, so there are no standard errors."
-        return ""
+        held = "" if self.estimate.problem.family.free else _ALL_AT_LIMITS
+        return no_inference(self.problem) or held
 
     @np.errstate(all="ignore")
     def _limits(self, target: Target, alpha: float, kind: str, side: str = "both", withheld: str = "") -> Limits:
@@ -246,7 +241,7 @@ class Results:
         estimate, value = self.estimate, self.estimate.params[name]
         if name in estimate.problem.family.free or not estimate.limited:
             found = self._limits(lambda law: quantities.parameter(law, name), alpha, kind)
-        elif self.problem.sample.fractional or (kind == "auto" and too_few_observations(self.problem)):
+        elif no_inference(self.problem) or (kind == "auto" and too_few_observations(self.problem)):
             return Limits(value, math.nan, math.nan, self._reason(alpha, kind))
         else:
             # A shape that rests on its limit is tested on the criterion as it goes on beyond the limit. Only the slope

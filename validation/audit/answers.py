@@ -124,7 +124,7 @@ def ask_bse(fitted: Fitted, rng: Generator) -> Iterator[Finding]:
     vanishes = (errors <= 0).any() and (problem.method == "censored" or len(fitted.criterion.weights) >= FEWEST)
     if np.isnan(errors).any() != bool(reason) or vanishes:
         yield Finding("bse", f"{errors}, with the reason {reason!r}")
-    elif problem.fractional:
+    elif problem.without_limits:
         if not np.isnan(errors).all():
             yield Finding("limits not withheld", f"bse is {errors}")
     elif problem.method == "censored" and problem.family.smooth and not fitted.criterion.integrated:
@@ -184,7 +184,7 @@ def ask_pvalues(fitted: Fitted, rng: Generator) -> Iterator[Finding]:
         return
     name = str(rng.choice(names))
     p, estimate = float(ask("result.pvalues")[name]), fitted.params[name]
-    if p < 0 or p > 1 or (problem.fractional and not np.isnan(p)):
+    if p < 0 or p > 1 or (problem.without_limits and not np.isnan(p)):
         yield Finding("pvalues", f"{p} for {name}")
     elif problem.method != "censored" and not fitted.criterion.spans.exact.all():
         own = 2 * special.ndtr(-abs(estimate / ask("result.bse")[name]))
@@ -217,7 +217,7 @@ def ask_prediction(fitted: Fitted, rng: Generator) -> Iterator[Finding]:
     special_case = problem.fixed or problem.truncation or problem.fractional
     if lower > value or upper < value or first > median or last < median or error < 0:
         yield Finding("get_prediction", f"row {at} is {frame.to_dict()}")
-    elif problem.fractional and not np.isnan([error, lower, upper]).all():
+    elif problem.without_limits and not np.isnan([error, lower, upper]).all():
         yield Finding("limits not withheld", f"get_prediction gives {frame.to_dict()}")
     elif q is None and problem.family_name == "norm" and problem.all_exact and not special_case:
         own = _least_squares_reach(fitted, row)

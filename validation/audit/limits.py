@@ -82,7 +82,7 @@ def resolution(fitted: Fitted, quantity: Quantity) -> float:
 def _withheld(fitted: Fitted, asked: Asked, kind: str) -> tuple[bool, bool]:
     """Whether the manual says that these limits must be NaN, and whether it lets them be."""
     problem, criterion, name = fitted.problem, fitted.criterion, asked.quantity.name
-    if problem.fractional or problem.options.get("fuzzy") == "mean_likelihood":
+    if problem.without_limits or problem.options.get("fuzzy") == "mean_likelihood":
         return True, True
     lower, upper, likelihood = criterion.lower, criterion.upper, problem.method == "censored" or problem.all_exact
     must, may = False, not np.isfinite(asked.quantity.working(fitted.state)[0])
@@ -248,7 +248,7 @@ def ask_named(fitted: Fitted, rng: Generator) -> Iterator[Finding]:
 def ask_possibility(fitted: Fitted, rng: Generator) -> Iterator[Finding]:
     """A cut of the relative profile likelihood is a profile interval."""
     problem = fitted.problem
-    if problem.fractional or problem.options.get("fuzzy") == "mean_likelihood" or pinned(fitted):
+    if problem.without_limits or problem.options.get("fuzzy") == "mean_likelihood" or pinned(fitted):
         return
     name, level = str(rng.choice(list(fitted.params))), float(rng.choice([0.1465, 0.5]))
     quantity, contour = region.parameter(fitted, name), f"result.possibility({name!r})"

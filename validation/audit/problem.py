@@ -38,6 +38,12 @@ class Problem:
         return np.ones(size) if self.weights is None else self.weights
 
     @property
+    def without_limits(self) -> bool:
+        """Whether the manual gives it no standard errors, limits or p-values of any kind."""
+        line = self.design is not None and any(f"x{at}" not in self.fixed for at in range(self.design.shape[1]))
+        return self.fractional or (line and self.family_name == "laplace" and self.truncation is not None)
+
+    @property
     def fractional(self) -> bool:
         return bool((self.counts % 1).any())
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from .coordinates import State
 from .densities import LINEAR, LOG, LOGIT, Array, Axis
-from .search import Effort, climb, scattered
+from .search import THOROUGH, Effort, climb, scattered
 from .session import Fitted
 
 #: A point that breaks a constraint ranks below any value of a criterion, by how far it breaks it.
@@ -101,5 +101,9 @@ def best_beyond(fitted: Fitted, quantity: Quantity, way: int, bound: float, effo
         return np.fmax(scores, -np.inf).reshape(trials.shape[:2])
 
     starts = np.vstack([fitted.point, scattered(criterion, count - 1)])
+    if fitted.problem.truncation and effort is THOROUGH and len(fitted.point) == 2:
+        # The ridge of a truncated fit is too thin for scattered starts, so a grid over the whole box looks for it.
+        grid = np.stack(np.meshgrid(*np.linspace(*fitted.box, 400).T), axis=-1).reshape(1, -1, 2)
+        starts = np.vstack([starts, grid[0, np.argsort(-score(grid)[0])[:3]]])
     points, scores = climb(score, starts, coordinates.steps(starts), fitted.box, effort)
     return points[scores.argmax()] if scores.max() > -OUTSIDE else None

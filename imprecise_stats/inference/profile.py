@@ -179,7 +179,8 @@ class Profile:
             # A nuisance parameter that has run off has all but reached the supremum, which serves as well as a maximum.
             # A long stride can land on the slope to a collapse, which counts only if short ones lead there too.
             collapsed = drop < COLLAPSED and path.stalls < _MOST_STALLS // 2
-            if math.isfinite(drop) and not collapsed and (found.status != "stalled" or drop < 0):
+            # A solver that stalls no lower than the base has still shown that the profile has not fallen.
+            if math.isfinite(drop) and not collapsed and (found.status != "stalled" or drop < base.drop + 1e-3):
                 path.longest *= 2
                 return Point(self.optimum, self.quantity, found.theta, working, path.side, distance, drop, found.strict)
             path.longest, path.stalls = stride / 4, path.stalls + math.isfinite(drop)

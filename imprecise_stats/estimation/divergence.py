@@ -81,7 +81,9 @@ def _follow(path: _Path, theta: Floats) -> Solution:
                 ends.append((replace(here, status="diverged"), tolerance))
                 break
             ahead = path.at(at + way, here.theta, points[at - way].theta if at else None)
-            if path.law.lost(ahead.theta) or path.law.spread_room(here.theta) < 1:
+            # On a level ridge another coordinate can reach the end of its range first, and the fall there is not real.
+            blocked = ahead.status == "lost" and abs(gains[-1]) < tolerance
+            if blocked or path.law.lost(ahead.theta) or path.law.spread_room(here.theta) < 1:
                 # A distribution that is shrinking to a point gains about 1 an e-fold for each observation there.
                 gain = gains[-1] if at else here.value - path.at(-way, here.theta).value
                 steady = gain > tolerance + 1e-4 * path.objective.nobs or path.law.spread_room(here.theta) < 1

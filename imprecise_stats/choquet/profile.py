@@ -1,5 +1,7 @@
 """The likelihood of a mean and a precision, with the capacity at its best."""
 
+import math
+
 import numpy as np
 
 from ..arrays import Floats
@@ -95,7 +97,7 @@ class Profile:
     def _best_capacity(self, gaps: Floats) -> tuple[float, Floats]:
         variances = subsets.sums_by_element(gaps)
         if self._solver is None:
-            return float(np.log(2 * np.pi * np.e * variances).sum() / 2), subsets.subset_sums(1 / variances)
+            return float(np.log(2 * math.pi * math.e * variances).sum() / 2), subsets.subset_sums(1 / variances)
         if gaps[-1] <= 1e-12 * variances.min():
             raise unbounded("its fitted mean", self._problem.method)
         return self._solver.solve(gaps)

@@ -30,6 +30,8 @@ def run() -> Iterator[Timing]:
         yield Timing(job, "cvxpy with Clarabel", seconds, theirs, 10 if style == "rounded" else 50)
     for method in ("robust", "optimistic"):
         yield _against_least_squares(method)
+    for method in ("robust", "optimistic", "censored"):
+        yield _wide_summary(method)
     print()
     for method in ("robust", "optimistic", "censored"):
         ratio = peak_memory(method, 10**6)
@@ -39,13 +41,13 @@ def run() -> Iterator[Timing]:
         )
 
 
-def sample(family: str, style: str, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def sample(family: str, style: str, size: int, columns: int = COLUMNS) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Bounds and a design. The ends are all distinct, or lie on a grid as wide as the error's scale."""
     rng = np.random.default_rng([size, len(family), len(style)])
-    design = rng.normal(size=(size, COLUMNS))
+    design = rng.normal(size=(size, columns))
     design[:, 0] = 1
     error = np.log(rng.exponential(size=size)) if family == "weibull_min" else rng.normal(size=size)
-    y = design @ rng.normal(0, 0.3, COLUMNS) + 0.5 * error
+    y = design @ rng.normal(0, 0.3, columns) + 0.5 * error
     width = 0.5 if style == "rounded" else rng.uniform(0.05, 1, size)
     lower = np.floor(y / width) * width if style == "rounded" else y - rng.random(size) * width
     return (lower, lower + width, design) if family == "norm" else (np.exp(lower), np.exp(lower + width), design)
@@ -98,6 +100,17 @@ def _against_least_squares(method: str) -> Timing:
     # The estimators differ, but with symmetric errors they estimate the same coefficients.
     _check(ours[:-1], coef, "OLS", 5e-3)
     return Timing(job, "statsmodels OLS on the midpoints", seconds, theirs, 1 / 2)
+
+
+def _wide_summary(method: str) -> Timing:
+    lower, upper, design = sample("norm", "continuous", 6000, columns=300)
+
+    def fit():
+        return ims.ImpreciseRegression(ims.Intervals(lower, upper), design).fit(method=method)
+
+    # A result keeps what it has computed, so each summary needs a fit of its own.
+    both, alone = best_time(lambda: fit().summary())[0], best_time(fit)[0]
+    return Timing(f"{method} norm, 300 columns, with its summary", "The fit alone", both, alone, 1 / 11)
 
 
 def _check(ours: np.ndarray, theirs, peer: str, tolerance: float) -> None:

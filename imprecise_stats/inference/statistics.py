@@ -17,8 +17,9 @@ from .quantities import Quantity
 
 #: Scores that vary less than this in some direction, relative to the others, span too few directions to estimate u.
 _SINGULAR = 1e-11
-#: A drop this small is within the solver's tolerance, so the point is a maximiser too.
-_FLAT = 1e-9
+#: A drop this small is within the accuracy of a profile's points, so the point may be a maximiser too. Its score is
+#: then a ratio of two solver errors.
+_FLAT = 1e-5
 
 
 class Test(NamedTuple):

@@ -176,3 +176,16 @@ def test_limits_are_found_where_a_quantile_hardly_feels_the_location():
 )
 def test_a_share_of_the_coverage_study(covered, least):
     assert covered().mean(axis=0).min() >= least
+
+
+@pytest.mark.parametrize(("seed", "size"), [(0, 3), (3, 10), (4, 3), (9, 10)])
+def test_limits_hold_a_stretch_that_the_solver_crosses_with_small_errors(seed, size):
+    rng = np.random.default_rng([seed, size])
+    narrow = rng.normal(0, 1, size) + 3 * (np.arange(size) % 2)
+    starts, ends = rng.uniform(0, 1, size), rng.uniform(9, 10, size)
+    data = ims.Intervals(np.r_[narrow, starts], np.r_[narrow + 0.5, ends])
+    design = np.c_[np.ones(2 * size), np.repeat([0, 1], size)]
+    result = ims.ImpreciseRegression(data, design).fit(method="optimistic")
+    # Any line through the part that all the wide rows share fits them perfectly.
+    lower, upper = result.conf_int().iloc[1] + result.params.iloc[0]
+    assert lower <= starts.max() < ends.min() <= upper

@@ -180,7 +180,7 @@ def test_a_slice_of_the_audit_finds_nothing(capsys):
 #: Problems on which the audit once found a fault: collapses and ridges of t and truncated fits, second branches of a
 #: profile, overflow at the start, and shapes at the edge of floating point.
 HARD = [5, 22, 24, 150, 480, 605, 811, 1165, 1692, 2386, 2922, 3097, 3435, 3552, 3762, 3797, 5054, 5570, 6006, 6491]
-HARD += [8775, 10167, 10803, 11900, 13048, 13437, 13461, 13648, 15118, 15511, 17198, 17615, 17766, 18172, 19323]
+HARD += [8775, 10167, 10803, 11900, 13048, 13437, 13461, 13648, 14449, 15118, 15511, 17198, 17615, 17766, 18172, 19323]
 
 
 @pytest.mark.parametrize("number", HARD)

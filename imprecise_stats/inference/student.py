@@ -36,7 +36,8 @@ class Student:
         if (at := self.law.spread_index) is None:
             return math.inf
         size = float(self.optimum.theta[at] ** 2 / (2 * self.optimum.covariance.matrix[at, at]))
-        return self.optimum.objective.nobs if math.isnan(size) else size
+        # On a nearly flat optimum the size tends to 0, where the quantiles of t and chi-squared overflow.
+        return self.optimum.objective.nobs if math.isnan(size) else max(size, 1.0)
 
     @cached_property
     def df(self) -> float:
@@ -56,7 +57,7 @@ class Student:
     def parameter_limits(self, name: str, tail: float) -> Limits:
         quantity = parameter(self.law, name)
         centre = quantity.working(self.optimum.theta)
-        if name == self.law.family.spread:
+        if name == self.law.family.spread and self.size > 1:
             return Limits._make(quantity.outward(centre + math.log(x)) for x in (1, *self.sigma_factors(tail)))
         if name not in self.law.family.predictors:
             return confidence_limits(self.optimum, quantity, 2 * tail, "auto")

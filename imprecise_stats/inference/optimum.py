@@ -37,9 +37,13 @@ class Optimum:
             problem = problem.discretised(estimate.params, 1e-6)  # The closed form gives the value alone.
         return cls(problem.objective(estimate.params), problem.concave, has_rivals(problem))
 
+    def expand(self, theta: Floats) -> Expansion:
+        """The criterion at any point, with four times as many of the nearest kinks as a solver asks for."""
+        return self.objective.expand(theta, 4 * self.objective.nearby)
+
     @cached_property
     def expansion(self) -> Expansion:
-        return self.objective.expand(self.theta, 4 * self.objective.nearby)
+        return self.expand(self.theta)
 
     @cached_property
     def scattered(self) -> list[Floats]:
@@ -94,7 +98,7 @@ class Optimum:
     @cached_property
     def smoothed_curvature(self) -> Floats:
         """The negative Hessian with every kink spread by its sampling error, even one that tied rows share."""
-        here = self.objective.expand(self.theta + self.nudge, 4 * self.objective.nearby)
+        here = self.expand(self.theta + self.nudge) if self.nudge.any() else self.expansion
         return sensitivity(here.curvature, here.kinks() if here.kinks else None, self.outer)
 
     @cached_property

@@ -62,8 +62,7 @@ class Point:
 
     @cached_property
     def _criterion(self) -> Expansion:
-        objective = self.optimum.objective
-        return objective.expand(self.theta + self.optimum.nudge, 4 * objective.nearby)
+        return self.optimum.expand(self.theta + self.optimum.nudge)
 
     @cached_property
     def _quantity(self) -> tuple[float, Floats, Floats]:
